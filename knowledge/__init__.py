@@ -1,0 +1,1 @@
+"""All that is known, and how it scores."""

@@ -1,0 +1,72 @@
+"""The events that the worker reads and writes."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Decision = Literal["accept", "reject", "abstain"]
+Reason = Literal[
+    "known_fact",
+    "context_match",
+    "context_mismatch",
+    "swapped",
+    "not_an_entity",
+    "no_evidence",
+    "unknown_class",
+    "unknown_relation",
+    "negated",
+]
+
+
+class Candidate(Struct, omit_defaults=True, gc=False):
+    """A fact that an extractor proposes. The triple reads as English."""
+
+    subject: str
+    relation: str
+    object: str
+    id: str | int | None = None
+    sentence: str | None = None
+    subject_type: str | None = None
+    object_type: str | None = None
+    confidence: float | None = None
+    extractor: str | None = None
+    negated: bool | None = None
+
+
+class Triple(Struct, frozen=True, gc=False):
+    """A bare fact."""
+
+    subject: str
+    relation: str
+    object: str
+
+
+class Evidence(Struct, gc=False):
+    """The similarity, from 0 to 1, of each context to the seeds'. Null where there is no evidence."""
+
+    isa: float | None
+    attribute: float | None
+    concept: float | None
+
+
+class Source(Struct, gc=False):
+    """Where a candidate came from. `index` is its place within its record."""
+
+    topic: str
+    partition: int
+    offset: int
+    index: int
+
+
+class Verdict(Struct, omit_defaults=True, gc=False):
+    """The judgement of one candidate. `score` is the estimated probability that the fact holds."""
+
+    id: str | int | None
+    decision: Decision
+    score: float
+    reason: Reason
+    evidence: Evidence
+    candidate: Any
+    snapshot: str
+    source: Source | None = None
+    corrected: Triple | None = None

@@ -1,0 +1,1 @@
+"""The stream: loop, transports, metrics, settings and the command line."""
