@@ -1,0 +1,38 @@
+"""The event that stands in for input that got no verdict."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tailsieve.schemas.events import Source
+
+Cause = Literal[
+    "empty_record",
+    "malformed",
+    "invalid_utf8",
+    "invalid_candidate",
+    "blank_term",
+    "term_too_long",
+    "sentence_too_long",
+    "nested_too_deep",
+    "too_many_candidates",
+    "unconvertible",
+    "verdict_too_big",
+]
+
+
+class DeadLetter(Struct, gc=False):
+    """Input that got no verdict, with its position and the cause.
+
+    `original` holds the whole record, or one item of its array, as `scope` says; in JSON it is base64.
+    `size` is its full length. `truncated` says that it was cut, or that the key and headers were left
+    off, to fit the topic.
+    """
+
+    cause: Cause
+    detail: str
+    source: Source
+    scope: Literal["record", "item"]
+    original: bytes
+    size: int
+    truncated: bool
