@@ -1,0 +1,1 @@
+"""Readers for the files and packages that knowledge comes from."""

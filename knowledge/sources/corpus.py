@@ -1,0 +1,39 @@
+"""Text to mine: plain, where a line is a document, or JSON Lines."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from tailsieve.knowledge.sources.lines import NOT_UTF8, BadLine, content_suffix, is_utf8, read_lines
+
+JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
+
+
+class Document(Struct, frozen=True, gc=False):
+    """A text, and the name of what it is about."""
+
+    text: str
+    title: str | None = None
+
+
+_DOCUMENT = msgspec.json.Decoder(Document)
+
+
+def read_documents(path: Path) -> Iterator[Document]:
+    """Stream a corpus. It is JSON Lines if its name says so, or if it starts with `{"`."""
+    is_json = True if content_suffix(path) in JSON_SUFFIXES else None
+    for number, line in enumerate(read_lines(path), 1):
+        text = line.strip()
+        if not text:
+            continue
+        if not is_utf8(text):
+            raise BadLine(path, number, NOT_UTF8)
+        if is_json is None:
+            is_json = text.startswith('{"')
+        try:
+            document = _DOCUMENT.decode(text) if is_json else Document(text)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise BadLine(path, number, f"expected a JSON object with `text` ({error})") from error
+        yield document

@@ -1,0 +1,53 @@
+"""Lines from a user's file, compressed or not."""
+
+import lzma
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from xopen import xopen
+
+from tailsieve.schemas.errors import TailsieveError
+
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+
+STDIN = Path("-")
+NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
+_COMPRESSED = {".gz", ".xz", ".zst", ".bz2"}
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+class BadLine(TailsieveError):
+    """A fault at a known line of a user's file."""
+
+    def __init__(self, path: Path, line: int, cause: str) -> None:
+        super().__init__(f"{'stdin' if path == STDIN else path}, line {line}: {cause.rstrip('.')}.")
+        self.line = line
+
+
+def content_suffix(path: Path) -> str:
+    """The suffix that names the format: `.tsv` for `pairs.tsv.gz`."""
+    return (Path(path.stem) if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
+
+
+def is_utf8(text: str) -> bool:
+    """Whether text from `read_lines` came from valid UTF-8."""
+    return text.isascii() or not _ESCAPED_BYTE.search(text)
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """Stream a file's lines with their endings; `-` is stdin.
+
+    Invalid bytes are kept as escapes, so that the caller can name their line: see `is_utf8`.
+    """
+    try:
+        with xopen(str(path), threads=0, encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+            yield from file
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, ZstdError) as error:
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else error
+        raise TailsieveError(f"Cannot read {path}: {cause}.") from error

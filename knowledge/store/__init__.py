@@ -1,0 +1,24 @@
+"""The snapshot store: a folder of immutable, checksummed versions and a pointer to the active one."""
+
+from tailsieve.knowledge.store.draft import Draft, Published
+from tailsieve.knowledge.store.layout import Version, active_id, locate
+from tailsieve.knowledge.store.manifest import FORMAT, Manifest, Provenance
+from tailsieve.knowledge.store.snapshot import Snapshot
+from tailsieve.knowledge.store.versions import Listed, activate, list_versions, prune, verify
+
+__all__ = [
+    "FORMAT",
+    "Draft",
+    "Listed",
+    "Manifest",
+    "Provenance",
+    "Published",
+    "Snapshot",
+    "Version",
+    "activate",
+    "active_id",
+    "list_versions",
+    "locate",
+    "prune",
+    "verify",
+]
