@@ -1,0 +1,57 @@
+PYTHON ?= python3
+VENV ?= .venv
+PORT ?= 19092
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+MYPY_PATH := .cache/mypy-path/tailsieve
+
+.PHONY: help install demo test lint format kafka schemas constraints
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
+
+install: $(INSTALLED) ## Install Tailsieve and its development tools into .venv
+
+demo: $(INSTALLED) ## Send sample candidates through a worker on a local Kafka
+	@ops/install-programs java mvn || true
+	@$(BIN)/python -m ops.demo
+
+test: $(INSTALLED) ## Run the tests, on a real Kafka; ARGS go to pytest
+	@ops/install-programs java mvn prometheus
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(INSTALLED) $(MYPY_PATH) ## Check style on all code, and types on the source
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: $(INSTALLED) ## Format the code
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+kafka: ## Run a one-node Apache Kafka on loopback, on PORT, in the foreground
+	@ops/install-programs java mvn
+	@exec $(PYTHON) -m ops.kafka --port $(PORT)
+
+schemas: $(INSTALLED) ## Write docs/schemas from the event types
+	$(BIN)/python -m tailsieve.schemas.specs docs/schemas
+
+constraints: $(INSTALLED) ## Pin the versions that are installed now
+	{ echo '# The versions that the tests run on. `make constraints` writes this file.'; \
+	  $(BIN)/python -m pip list --format=freeze --exclude tailsieve --exclude pip --exclude setuptools; \
+	} > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tailsieve needs Python 3.11 or later: make PYTHON=...")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || ops/install-programs python3-venv
+	$(PYTHON) -m venv $(VENV)
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Tailsieve into $(VENV)"
+	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+# mypy cannot follow an editable install's mapping, so it reads the packages through links.
+$(MYPY_PATH):
+	@mkdir -p $@
+	@for package in schemas knowledge worker; do ln -sfn ../../../$$package $@/$$package; done
