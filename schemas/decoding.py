@@ -189,5 +189,7 @@ def _fault(error: Exception, data: bytes, index: int | None) -> Fault:
             return Fault("invalid_utf8", f"The text is not UTF-8: {error.reason}", data, index)
         case msgspec.ValidationError():
             return Fault("invalid_candidate", str(error), data, index)
+        case msgspec.DecodeError() if "UTF-8" in str(error):
+            return Fault("invalid_utf8", str(error), data, index)
         case _:
             return Fault("malformed", str(error), data, index)

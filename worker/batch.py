@@ -1,0 +1,124 @@
+"""One batch, from records to encoded outputs."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from tailsieve.schemas.dead_letter import Cause, DeadLetter
+from tailsieve.schemas.decoding import Fault, Item, RecordDecoder
+from tailsieve.schemas.encoding import Format, content_type, encoder
+from tailsieve.schemas.events import Candidate, Decision, Reason, Source, Verdict
+from tailsieve.worker.settings import Channel
+from tailsieve.worker.transports.interface import Headers, Output, Record
+
+CHANNEL_OF: dict[Decision, Channel] = {"accept": "accepted", "reject": "rejected", "abstain": "abstained"}
+HEADER_FRAMING = 10
+"""The most bytes that Kafka spends on the two lengths of a header."""
+LETTER_ROOM = 512
+"""The least room for a dead letter itself. Below it, the key and headers are left off."""
+
+
+class Tally:
+    """What became of some records."""
+
+    def __init__(self) -> None:
+        self.records = 0
+        self.tombstones = 0
+        self.verdicts: Counter[tuple[Decision, Reason]] = Counter()
+        self.dead_letters: Counter[Cause] = Counter()
+
+    def add(self, other: "Tally") -> None:
+        self.records += other.records
+        self.tombstones += other.tombstones
+        self.verdicts.update(other.verdicts)
+        self.dead_letters.update(other.dead_letters)
+
+
+class Batch:
+    """Decoded records. `candidates` lists the readable items of `entries`, in the same order."""
+
+    def __init__(self) -> None:
+        self.entries: list[tuple[Record, list[Item | Fault]]] = []
+        self.candidates: list[Candidate] = []
+        self.tally = Tally()
+
+
+class BatchCodec:
+    """Gives each item of each record exactly one output, in input order."""
+
+    def __init__(self, output: Format = "json") -> None:
+        self._decode = RecordDecoder(output).decode
+        self._encode = encoder(output)
+        self._base64 = output == "json"
+        self._bare_headers: Headers = [("content-type", content_type(output))]
+        self._bare_size = _size(self._bare_headers)
+
+    def decode(self, records: Sequence[Record]) -> Batch:
+        batch = Batch()
+        batch.entries = [(r, self._decode(r.value)) for r in records if r.value is not None]
+        batch.candidates = [e.candidate for _, entries in batch.entries for e in entries if type(e) is Item]
+        batch.tally.records = len(records)
+        batch.tally.tombstones = len(records) - len(batch.entries)
+        return batch
+
+    def encode(
+        self, batch: Batch, verdicts: Sequence[Verdict], capacity: Mapping[Channel, int]
+    ) -> list[Output]:
+        """Completes the verdicts, one for each of `batch.candidates`, and counts them in `batch.tally`."""
+        if len(verdicts) != len(batch.candidates):
+            raise ValueError(f"{len(verdicts)} verdicts for {len(batch.candidates)} candidates")
+        outputs: list[Output] = []
+        outcomes: list[tuple[Decision, Reason]] = []
+        pending = iter(verdicts)
+        for record, entries in batch.entries:
+            key, partition = record.key, record.partition
+            headers, envelope = self._bare_headers, self._bare_size
+            if record.headers:
+                kept = [(k, v or b"") for k, v in record.headers if k.lower() != "content-type"]
+                headers, envelope = kept + headers, envelope + _size(kept)
+            if key:
+                envelope += len(key)
+            for entry in entries:
+                source = Source(record.topic, partition, record.offset, entry.index or 0)
+                if isinstance(entry, Item):
+                    verdict = next(pending)
+                    verdict.candidate, verdict.source = entry.original, source
+                    if verdict.id is None:
+                        verdict.id = f"{source.topic}:{partition}:{source.offset}:{source.index}"
+                    value, channel = self._encode(verdict), CHANNEL_OF[verdict.decision]
+                    if envelope + len(value) <= capacity[channel]:
+                        outputs.append(Output(channel, partition, key, value, headers))
+                        outcomes.append((verdict.decision, verdict.reason))
+                        continue
+                    size = envelope + len(value)
+                    detail = f"The verdict takes {size:,} bytes, over the limit of {capacity[channel]:,}"
+                    entry = Fault("verdict_too_big", detail, entry.data, entry.index)
+                outputs.append(self._dead_letter(entry, source, key, headers, capacity["dead-letters"]))
+                batch.tally.dead_letters[entry.cause] += 1
+        batch.tally.verdicts.update(outcomes)
+        return outputs
+
+    def _dead_letter(
+        self, fault: Fault, source: Source, key: bytes | None, headers: Headers, capacity: int
+    ) -> Output:
+        letter = DeadLetter(
+            cause=fault.cause,
+            detail=fault.detail,
+            source=source,
+            scope="record" if fault.index is None else "item",
+            original=fault.data,
+            size=len(fault.data),
+            truncated=False,
+        )
+        room = capacity - len(key or b"") - _size(headers)
+        if len(value := self._encode(letter)) > room:
+            if room < LETTER_ROOM:
+                key, headers, room = None, self._bare_headers, capacity - self._bare_size
+            letter.truncated, letter.original = True, b""
+            spare = max(0, room - len(self._encode(letter)) - 4)  # A msgpack length can grow by 3 bytes.
+            letter.original = fault.data[: spare // 4 * 3 if self._base64 else spare]
+            value = self._encode(letter)
+        return Output("dead-letters", source.partition, key, value, headers)
+
+
+def _size(headers: Headers) -> int:
+    return sum(len(name.encode()) + len(value) + HEADER_FRAMING for name, value in headers)

@@ -1,0 +1,85 @@
+"""The worker's settings, as small frozen types that check themselves."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from tailsieve.schemas.errors import TailsieveError
+
+Channel = Literal["accepted", "rejected", "abstained", "dead-letters"]
+CHANNELS: tuple[Channel, ...] = get_args(Channel)
+Start = Literal["earliest", "latest"]
+
+_TOPIC_NAME = re.compile(r"(?!\.\.?$)[A-Za-z0-9._-]{1,249}")
+
+
+@dataclass(frozen=True)
+class Route:
+    """What the worker reads, where it writes, and the group that remembers how far it got."""
+
+    topic: str = "candidates"
+    output_prefix: str | None = None
+    group: str | None = None
+    start: Start | None = None
+
+    def __post_init__(self) -> None:
+        for name in (self.topic, *self.outputs.values()):
+            if not _TOPIC_NAME.fullmatch(name):
+                raise TailsieveError(
+                    f"{name!r} is not a Kafka topic name. In --topic and --output-prefix use letters, "
+                    "digits, '.', '_' and '-', up to 249 characters in all."
+                )
+        if self.topic in self.outputs.values():
+            raise TailsieveError(
+                f"The worker would read its own output, {self.topic!r}. Choose another --output-prefix."
+            )
+
+    @property
+    def prefix(self) -> str:
+        return self.output_prefix or self.topic
+
+    @property
+    def outputs(self) -> dict[Channel, str]:
+        return {channel: f"{self.prefix}.{channel}" for channel in CHANNELS}
+
+    @property
+    def group_id(self) -> str:
+        """No topic name holds a colon, so two routes never share a default group."""
+        return self.group or f"tailsieve:{self.topic}:{self.prefix}"
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """How to reach Kafka, and how long to wait for it, in seconds."""
+
+    bootstrap_servers: str
+    connect_timeout: float = 10
+    session_timeout: float = 10
+    transaction_timeout: float = 15
+
+    def __post_init__(self) -> None:
+        for server in self.servers:
+            host, _, port = server.rpartition(":")
+            if not (host and "/" not in host and port.isdecimal() and 0 < int(port) < 65536):
+                raise TailsieveError(
+                    f"{server!r} is not a broker address. Give --bootstrap-servers HOST:PORT[,HOST:PORT]."
+                )
+        for name in ("connect_timeout", "session_timeout", "transaction_timeout"):
+            if not 1 <= getattr(self, name) <= 3600:
+                raise TailsieveError(f"--{name.replace('_', '-')} must be from 1 to 3600 seconds.")
+
+    @property
+    def servers(self) -> list[str]:
+        return [server.strip() for server in self.bootstrap_servers.split(",")]
+
+
+@dataclass(frozen=True)
+class BatchLimit:
+    """A batch ends at `records`, or with the record that takes its values to `bytes`."""
+
+    records: int = 2_000
+    bytes: int = 2 << 20
+
+    def __post_init__(self) -> None:
+        if self.records < 1 or self.bytes < 1:
+            raise TailsieveError("A batch must hold a record. Give --batch-size 1 or more.")

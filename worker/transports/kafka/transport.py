@@ -1,0 +1,129 @@
+"""Joins the reader and the writer, and replaces both after any failure.
+
+Delivery: exactly once, to consumers that set `isolation.level=read_committed`.
+"""
+
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+
+from kafka import errors
+
+from tailsieve.schemas.errors import TailsieveError
+from tailsieve.worker.settings import BatchLimit, Channel, Cluster, Route
+from tailsieve.worker.transports.interface import BatchAbortedError, Output, Record
+from tailsieve.worker.transports.kafka.clients import admin_client
+from tailsieve.worker.transports.kafka.reader import Reader
+from tailsieve.worker.transports.kafka.topics import prepare_group, prepare_topics
+from tailsieve.worker.transports.kafka.writer import Writer
+
+RETRY_SECONDS = 0.2
+
+# Faults that no retry mends, with their remedies.
+_REMEDIES: dict[type[Exception], str] = {
+    errors.AuthorizationError: "Allow the worker its topics, its group and transactional ids `GROUP:*`.",
+    errors.InvalidSessionTimeoutError: "Give a --session-timeout within the broker's limits.",
+    errors.InvalidTransactionTimeoutError: "Give a --transaction-timeout within the broker's limit.",
+    errors.InconsistentGroupProtocolError: "Another application uses this group. Choose another --group.",
+}
+
+
+class KafkaTransport:
+    """Checks the broker, the topics and the group when made, and joins the group at its first poll.
+
+    `on_reset` is called each time that the group's offset is no longer in the log.
+    """
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        route: Route,
+        limit: BatchLimit | None = None,
+        on_reset: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._cluster = cluster
+        self._route = route
+        self._limit = limit or BatchLimit()
+        self._on_reset = on_reset
+        # Unique to this transport, so that workers never fence each other; kept across its
+        # reconnections, so that each one aborts the transaction that the last left open.
+        self._transactional_id = f"{route.group_id}:{uuid.uuid4().hex}"
+        self._clients: ExitStack | None = None
+        self._in_transaction = False
+        self._open()
+
+    def poll(self) -> Sequence[Record]:
+        with self._guard():
+            if self._clients is None:
+                self._connect()
+            return self._reader.poll()
+
+    def capacity(self) -> Mapping[Channel, int]:
+        return self._writer.capacity
+
+    def publish(self, outputs: Sequence[Output]) -> None:
+        with self._guard():
+            self._in_transaction = True
+            self._writer.publish(outputs)
+
+    def commit(self) -> None:
+        with self._guard():
+            self._writer.commit(self._reader.offsets, self._reader.membership)
+            self._in_transaction = False
+
+    def lag(self) -> Mapping[int, int]:
+        with self._guard():
+            return {} if self._clients is None else self._reader.lag()
+
+    def drained(self) -> bool:
+        with self._guard():
+            return self._clients is not None and self._reader.drained()
+
+    def close(self) -> None:
+        clients, self._clients = self._clients, None
+        if clients is not None:
+            with clients:
+                if self._in_transaction:
+                    self._in_transaction = False
+                    self._writer.abort()
+
+    def _open(self) -> None:
+        """Retries for a while, since a cluster makes its coordinators on first use."""
+        deadline = time.monotonic() + self._cluster.connect_timeout
+        while self._clients is None:
+            try:
+                with self._guard():
+                    self._connect()
+            except BatchAbortedError as error:
+                if time.monotonic() >= deadline:
+                    raise TailsieveError(
+                        f"Cannot use Kafka at {self._cluster.bootstrap_servers} ({error}). "
+                        "Check that the broker is running, and --bootstrap-servers."
+                    ) from error
+                time.sleep(RETRY_SECONDS)
+
+    def _connect(self) -> None:
+        with closing(admin_client(self._cluster)) as admin:
+            layout = prepare_topics(admin, self._cluster, self._route)
+            prepare_group(admin, self._cluster, self._route, layout)
+        with ExitStack() as clients:
+            self._writer = clients.enter_context(
+                closing(Writer(self._cluster, self._transactional_id, layout))
+            )
+            self._writer.start()
+            reader = Reader(self._cluster, self._route, self._limit, self._on_reset)
+            self._reader = clients.enter_context(closing(reader))
+            self._clients = clients.pop_all()
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        """Neither client can be trusted after a failure: an abort does not rewind the consumer."""
+        try:
+            yield
+        except errors.KafkaError as error:
+            self.close()
+            for kind, remedy in _REMEDIES.items():
+                if isinstance(error, kind):
+                    raise TailsieveError(f"Kafka refused the worker: {error}. {remedy}") from error
+            raise BatchAbortedError(str(error)) from error
