@@ -1,20 +1,12 @@
 """Lines from a user's file, compressed or not."""
 
-import lzma
 import re
-import sys
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from xopen import xopen
 
 from tailsieve.schemas.errors import TailsieveError
-
-if sys.version_info >= (3, 14):
-    from compression.zstd import ZstdError
-else:
-    from backports.zstd import ZstdError
 
 STDIN = Path("-")
 NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
@@ -48,6 +40,6 @@ def read_lines(path: Path) -> Iterator[str]:
     try:
         with xopen(str(path), threads=0, encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
             yield from file
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, ZstdError) as error:
+    except Exception as error:  # Each of xopen's decompressors has its own error types.
         cause = error.strerror if isinstance(error, OSError) and error.strerror else error
         raise TailsieveError(f"Cannot read {path}: {cause}.") from error
