@@ -67,14 +67,14 @@ def run(
     config: ConfigOption = None,
 ) -> None:
     """Judge a Kafka topic's candidates, exactly once, until stopped."""
-    # Imported here so that other commands, and --help, start without them.
-    from tailsieve.knowledge import Validator
-    from tailsieve.worker.transports.kafka import KafkaTransport
-
     route = Route(topic, output_prefix, group, start)
     cluster = Cluster(bootstrap_servers, connect_timeout, session_timeout, transaction_timeout)
     limit = BatchLimit(batch_size)
     _start_logging()
+
+    # Imported here so that other commands, and --help, start without them.
+    from tailsieve.knowledge import Validator
+    from tailsieve.worker.transports.kafka import KafkaTransport
 
     validator = Validator.open(snapshot, abstain=not no_abstain)
     validator.warm()  # Before joining the group, so that compiling holds up no partition.

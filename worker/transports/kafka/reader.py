@@ -31,13 +31,13 @@ class Reader:
 
     def poll(self) -> list[Record]:
         self.offsets = {}
+        gone: dict[TopicPartition, int] = {}
         try:
             fetched = self._consumer.poll(POLL_MS, self._limit.records)
         except errors.NoOffsetForPartitionError:
             fetched, self.membership = {}, None
         except errors.OffsetOutOfRangeError as error:
-            self._restart_partitions(error.args[0])
-            return []
+            fetched, gone = {}, error.args[0]
 
         # kafka-python keeps its positions through a rebalance, although another member may have
         # held the partition in between. So each new generation starts from the committed offsets.
@@ -46,6 +46,7 @@ class Reader:
             joined = membership.state == MemberState.STABLE
             self.membership = membership if joined and self._rewind() else None
             return []
+        self._restart_partitions(gone)
         return self._bound(fetched)
 
     def lag(self) -> dict[int, int]:

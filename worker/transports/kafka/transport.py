@@ -124,6 +124,7 @@ class KafkaTransport:
         except errors.KafkaError as error:
             self.close()
             for kind, remedy in _REMEDIES.items():
-                if isinstance(error, kind):
+                # The producer wraps some of these in a bare KafkaError that only names them.
+                if isinstance(error, kind) or kind.__name__ in str(error):
                     raise TailsieveError(f"Kafka refused the worker: {error}. {remedy}") from error
             raise BatchAbortedError(str(error)) from error

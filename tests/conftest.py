@@ -1,0 +1,16 @@
+"""Fixtures that all tests share. A server that cannot start fails its tests; nothing is skipped."""
+
+from collections.abc import Iterator
+
+import pytest
+
+from ops.kafka import Broker
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Broker]:
+    """A real Apache Kafka. Tests keep apart by topic name."""
+    broker = Broker(tmp_path_factory.mktemp("kafka"))
+    broker.start()
+    yield broker
+    broker.kill()

@@ -1,0 +1,131 @@
+"""Failures in the middle of a batch, on real Kafka: nothing is lost and nothing repeats."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from kafka.admin import ConfigResource
+
+from tailsieve.worker.loop import Worker
+from tailsieve.worker.metrics import Metrics
+from tailsieve.worker.settings import BatchLimit, Cluster, Route
+from tailsieve.worker.transports.interface import BatchAbortedError, Output
+from tests.worker.streams import ObjectJudge, eventually, facts
+
+
+class InterruptedJudge(ObjectJudge):
+    """Lets a fault happen between the second batch's poll and its publishing."""
+
+    def __init__(self, fault):
+        self.batches, self.fault = 0, fault
+
+    def judge(self, candidates):
+        self.batches += 1
+        if self.batches == 2:
+            self.fault()
+        return super().judge(candidates)
+
+
+def assert_recovers(kafka, fault, **options):
+    kafka.feed(facts(range(30)))
+    metrics = Metrics()
+    with kafka.open(BatchLimit(records=10), **options) as transport:
+        tally = Worker(transport, InterruptedJudge(fault), metrics).run(until_drained=True)
+    assert kafka.ids() == list(range(30))
+    assert metrics.registry.get_sample_value("tailsieve_recoveries_total") >= 1
+    assert tally.records == metrics.registry.get_sample_value("tailsieve_records_total") == 30
+
+
+def test_a_fenced_producer(kafka):
+    def fence():
+        listings = [each for node in kafka.admin.list_transactions().values() for each in node]
+        [name] = [each.transactional_id for each in listings if kafka.topic in each.transactional_id]
+        with kafka.new_producer(transactional_id=name) as rival:
+            rival.init_transactions()
+
+    assert_recovers(kafka.create(), fence)
+
+
+def test_a_zombie_cannot_commit_what_its_successor_judged(kafka):
+    def supplant():
+        kafka.evict(Route(kafka.topic).group_id)
+        with kafka.open() as successor:
+            assert Worker(successor, ObjectJudge()).run(until_drained=True).records == 20
+
+    kafka.create().feed(facts(range(30)))
+    with kafka.open(BatchLimit(records=10)) as transport:
+        tally = Worker(transport, InterruptedJudge(supplant)).run(until_drained=True)
+    assert tally.records == 10
+    assert kafka.ids() == list(range(30))
+
+
+def test_a_record_that_the_broker_refuses_fails_the_commit(kafka):
+    kafka.create().feed(facts([0]))
+    with kafka.open() as transport:
+        [record] = eventually(transport.poll)
+        resource = ConfigResource("topic", f"{kafka.topic}.rejected", {"cleanup.policy": "compact"})
+        kafka.admin.alter_configs([resource])
+        with kafka.new_producer() as probe:  # A compacted topic refuses records with no key.
+            eventually(lambda: refuses(probe, resource.name))
+        transport.publish(
+            [Output(channel, 0, None, record.value, []) for channel in ("accepted", "rejected")]
+        )
+        with pytest.raises(BatchAbortedError):
+            transport.commit()
+    assert kafka.ids() == []
+    group = Route(kafka.topic).group_id
+    assert [at.offset for at in kafka.admin.list_group_offsets(group)[group].values()] == [0]
+
+
+def refuses(producer, topic):
+    receipt = producer.send(topic, b"{}")
+    producer.flush(30)
+    return receipt.failed()
+
+
+def test_workers_joining_and_leaving(kafka):
+    kafka.create(partitions=2)
+    fed = 0
+
+    def feed():
+        nonlocal fed
+        for partition in (0, 1):
+            kafka.feed(facts(range(fed, fed + 10)), partition=partition)
+            fed += 10
+
+    with ThreadPoolExecutor(2) as threads, kafka.open() as first:
+        stayer = Worker(first, ObjectJudge())
+        staying = threads.submit(stayer.run)
+        try:
+            eventually(lambda: feed() or stayer.tally.records)
+            with kafka.open() as second:
+                visitor = Worker(second, ObjectJudge())
+                visiting = threads.submit(visitor.run)
+                try:
+                    eventually(lambda: feed() or visitor.tally.records)
+                finally:
+                    visitor.stop()
+                    visiting.result(60)
+            feed()
+            eventually(lambda: stayer.tally.records + visitor.tally.records >= fed)
+        finally:
+            stayer.stop()
+            staying.result(60)
+    assert kafka.ids() == list(range(fed))
+
+
+def test_the_broker_killed_and_restarted(kafka, broker):
+    restarts = []
+    with ThreadPoolExecutor(1) as threads:
+
+        def crash():
+            kafka.settle()
+            broker.kill()
+            restarts.append(threads.submit(restart))
+
+        def restart():
+            broker.start()
+            kafka.reconnect()
+
+        cluster = Cluster(kafka.address, session_timeout=3, transaction_timeout=2)
+        assert_recovers(kafka.create(), crash, cluster=cluster)
+    assert [each.result() for each in restarts] == [None]

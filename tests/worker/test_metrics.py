@@ -1,0 +1,91 @@
+"""The metrics, as a real Prometheus sees them."""
+
+import json
+import subprocess
+import urllib.error
+import urllib.parse
+import urllib.request
+from pathlib import Path
+
+import pytest
+from prometheus_client import generate_latest
+
+from ops.kafka import free_port
+from tailsieve.worker.loop import Worker
+from tailsieve.worker.metrics import Metrics
+from tailsieve.worker.settings import BatchLimit
+from tests.worker.streams import ObjectJudge, eventually, fact, facts
+
+
+@pytest.fixture
+def scraped(tmp_path):
+    """Metrics that Prometheus scrapes, and a function from a query to its values."""
+    metrics, address = Metrics(), f"127.0.0.1:{free_port()}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def query(expression):
+        try:
+            with direct.open(
+                f"http://{address}/api/v1/query?query={urllib.parse.quote(expression)}"
+            ) as reply:
+                return [float(series["value"][1]) for series in json.load(reply)["data"]["result"]]
+        except urllib.error.URLError:  # Prometheus is still starting.
+            return []
+
+    with metrics.serve("127.0.0.1", 0) as port:
+        job = {
+            "job_name": "w",
+            "scrape_interval": "200ms",
+            "static_configs": [{"targets": [f"127.0.0.1:{port}"]}],
+        }
+        (tmp_path / "prometheus.yml").write_text(json.dumps({"scrape_configs": [job]}))
+        options = [
+            "--config.file=prometheus.yml",
+            "--storage.tsdb.path=data",
+            f"--web.listen-address={address}",
+        ]
+        with subprocess.Popen(["prometheus", *options], cwd=tmp_path) as server:
+            yield metrics, query
+            server.kill()
+
+
+def test_prometheus_sees_what_the_worker_did(scraped, kafka):
+    metrics, query = scraped
+    kafka.create().feed([*facts(range(3)), json.dumps(fact("no")).encode(), b"{", None], timestamp_ms=10**12)
+    kafka.feed(facts(range(4)))
+    with kafka.open(BatchLimit(records=6)) as transport:
+        worker = Worker(transport, ObjectJudge(), metrics)
+        worker.run(on_batch=lambda _: worker.stop())
+
+    assert eventually(lambda: query('tailsieve_lag_records{partition="0"} > 0')) == [4]
+    expected = {
+        "tailsieve_records_total": 6,
+        'tailsieve_verdicts_total{decision="accept",reason="context_match"}': 3,
+        'tailsieve_verdicts_total{decision="reject",reason="context_mismatch"}': 1,
+        'tailsieve_dead_letters_total{cause="malformed"}': 1,
+        "tailsieve_tombstones_total": 1,
+        f'tailsieve_snapshot_info{{snapshot="{ObjectJudge.snapshot_id}"}}': 1,
+        "count(tailsieve_stage_duration_seconds_sum > 0)": 5,
+        "tailsieve_record_age_seconds_count": 1,
+        'tailsieve_record_age_seconds_bucket{le=~"86400.*"}': 0,
+    }
+    assert {name: query(name) for name in expected} == {name: [value] for name, value in expected.items()}
+
+
+def test_promtool_finds_no_fault():
+    text = generate_latest(Metrics().registry)
+    result = subprocess.run(["promtool", "check", "metrics"], input=text, capture_output=True)
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_partition_given_up_leaves_no_lag():
+    metrics = Metrics()
+    metrics.set_lag({0: 5, 1: 7})
+    metrics.set_lag({1: 2})
+    lags = [metrics.registry.get_sample_value("tailsieve_lag_records", {"partition": p}) for p in "01"]
+    assert lags == [None, 2]
+
+
+def test_the_reference_is_current():
+    page = Path(__file__).parents[2] / "docs" / "metrics.md"
+    assert page.read_text() == Metrics().reference(), "python -m tailsieve.worker.metrics > docs/metrics.md"
