@@ -21,7 +21,7 @@ METRICS_PORT = 9464
 
 def _option(name: str, text: str, **details: Any) -> Any:
     variable = "TAILSIEVE_" + name.upper().replace("-", "_")
-    return typer.Option(f"--{name}", envvar=variable, help=text, **details)
+    return typer.Option(f"--{name}", envvar=variable, show_envvar=False, help=text, **details)
 
 
 def run(
@@ -66,7 +66,10 @@ def run(
     ] = Cluster.transaction_timeout,
     config: ConfigOption = None,
 ) -> None:
-    """Judge a Kafka topic's candidates, exactly once, until stopped."""
+    """Judge a Kafka topic's candidates, exactly once, until stopped.
+
+    Each option is also a variable: --output-prefix is TAILSIEVE_OUTPUT_PREFIX.
+    """
     route = Route(topic, output_prefix, group, start)
     cluster = Cluster(bootstrap_servers, connect_timeout, session_timeout, transaction_timeout)
     limit = BatchLimit(batch_size)
