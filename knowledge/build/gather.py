@@ -1,0 +1,109 @@
+"""The map step of a build: each source becomes parts of the ledger."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from joblib import Parallel, delayed
+
+from tailsieve.knowledge.build.recipe import Progress, Recipe, provenance_of
+from tailsieve.knowledge.ledger import Ledger, Spelling, write_part
+from tailsieve.knowledge.mining.shard import mine_shard
+from tailsieve.knowledge.scoring.tables import Origin
+from tailsieve.knowledge.sources.corpus import Document, read_documents
+from tailsieve.knowledge.sources.grammar import record_grammar, wordnet_lexicon
+from tailsieve.knowledge.sources.tables import read_counts
+from tailsieve.knowledge.sources.taxonomy import Taxonomy, gloss_documents
+from tailsieve.knowledge.sources.wordnet import read_wordnet
+from tailsieve.knowledge.store import Provenance
+from tailsieve.knowledge.text.lexicon import Lexicon
+from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
+
+SHARD_CHARACTERS, TABLE_ROWS = 4_000_000, 1_000_000
+
+
+class Gathered(NamedTuple):
+    lexicon: Lexicon
+    parts: list[Path]
+    shards: list[Path]  # The parts that came from text.
+    sources: list[Provenance]
+
+
+def _curated(recipe: Recipe, folder: Path) -> tuple[Lexicon, list[Document], list[Provenance]]:
+    """Write the curated part. Gives the lexicon for all else, the glosses and the sources."""
+    location, sources = recipe.wordnet, []
+    if recipe.starter:
+        from tailsieve.knowledge.sources import starter
+
+        location, sources = location or starter.starter_wordnet(), starter.starter_provenance()
+    if recipe.wordnet:
+        sources.append(Provenance("WordNet", "wordnet", "WordNet licence"))
+    wordnet = read_wordnet(location) if location else None
+    lexicon = wordnet_lexicon(wordnet) if wordnet else Lexicon()
+    ledger = Ledger(lexicon.stems, Spelling.CURATED)
+    ledger.keys(list(CLOSED_WORDS))
+    if wordnet:
+        taxonomy = Taxonomy(wordnet, ledger)
+        taxonomy.record_nouns()
+        if recipe.starter:
+            taxonomy.record_members(starter.starter_members())
+        record_grammar(wordnet, lexicon, ledger)
+    write_part(folder, ledger.files())
+    return lexicon, list(gloss_documents(wordnet)) if wordnet else [], sources
+
+
+def _table_parts(recipe: Recipe, lexicon: Lexicon, progress: Progress) -> Iterator[dict[str, bytes]]:
+    tables = [(path, ("class", "entity")) for path in recipe.isa]
+    for path, columns in [*tables, *((path, ("entity", "attribute")) for path in recipe.attributes)]:
+        progress.stage(f"Reading {path.name}")
+        rows = read_counts(path, columns)
+        while chunk := list(islice(rows, TABLE_ROWS)):
+            ledger = Ledger(lexicon.stems, Spelling.LISTED)
+            first, second = (ledger.keys([row[column] for row in chunk]) for column in range(2))
+            counts = [row[2] for row in chunk]
+            if columns[0] == "class":
+                ledger.add("edge", second, first, int(Origin.LISTED), counts)
+            else:
+                ledger.add("attribute", first, second, counts)
+            yield ledger.files()
+            progress.advance(len(chunk))
+
+
+def _shards(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    shard, size = [], 0
+    for document in documents:
+        shard.append(document)
+        size += len(document.text) + 1
+        if size >= SHARD_CHARACTERS:
+            yield shard
+            shard, size = [], 0
+    if shard:
+        yield shard
+
+
+def _mined_parts(documents: Iterable[Document], lexicon: Lexicon) -> Iterator[dict[str, bytes]]:
+    """Mine on every core, unless there is too little text to pay for starting processes."""
+    shards = _shards(documents)
+    first = list(islice(shards, 2))
+    pool = Parallel(n_jobs=-1 if len(first) > 1 else 1, return_as="generator", max_nbytes=None)
+    yield from pool(delayed(mine_shard)(shard, lexicon) for shard in chain(first, shards))
+
+
+def gather(recipe: Recipe, scratch: Path, progress: Progress) -> Gathered:
+    """Read every source of the recipe into folders under `scratch`."""
+    progress.stage("Reading curated knowledge")
+    parts = [scratch / "curated"]
+    lexicon, glosses, sources = _curated(recipe, parts[0])
+    for number, files in enumerate(_table_parts(recipe, lexicon, progress)):
+        parts.append(write_part(scratch / f"table-{number}", files))
+    progress.stage("Mining shards of text")
+    shards = []
+    for number, files in enumerate(
+        _mined_parts(chain(glosses, *map(read_documents, recipe.corpus)), lexicon)
+    ):
+        shards.append(write_part(scratch / f"text-{number}", files))
+        progress.advance()
+    return Gathered(
+        lexicon, parts + shards, shards, [*sources, *(provenance_of(*file) for file in recipe.files())]
+    )

@@ -1,0 +1,58 @@
+"""What a build is made from, and how it reports its progress."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from tailsieve.knowledge.store import Provenance
+from tailsieve.schemas.errors import TailsieveError
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The sources of a snapshot. `wordnet` replaces the WordNet of the starter knowledge."""
+
+    starter: bool = False
+    wordnet: Path | None = None
+    isa: Sequence[Path] = ()
+    attributes: Sequence[Path] = ()
+    corpus: Sequence[Path] = ()
+
+    def files(self) -> list[tuple[str, Path]]:
+        kinds = {"isa": self.isa, "attributes": self.attributes, "corpus": self.corpus}
+        return [(kind, path) for kind, paths in kinds.items() for path in paths]
+
+    def check(self) -> None:
+        """Refuse at once what would fail minutes into the build."""
+        if not (self.starter or self.wordnet or self.isa or self.corpus):
+            raise TailsieveError("Nothing to build from. Give --starter, --wordnet, --isa or --corpus.")
+        for kind, path in self.files():
+            if not path.is_file():
+                raise TailsieveError(f"--{kind} {path}: no such file.")
+
+
+def provenance_of(kind: str, path: Path) -> Provenance:
+    with path.open("rb") as file:
+        return Provenance(
+            path.name, kind, "supplied by the user", hashlib.file_digest(file, "sha256").hexdigest()
+        )
+
+
+class Progress(Protocol):
+    """Told of each stage, and of the steps within it."""
+
+    def stage(self, name: str, total: int | None = None) -> None: ...
+
+    def advance(self, steps: int = 1) -> None: ...
+
+
+class Silent:
+    """A `Progress` that shows nothing."""
+
+    def stage(self, name: str, total: int | None = None) -> None:
+        pass
+
+    def advance(self, steps: int = 1) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""Finds isA pairs, attributes and descriptions in text."""

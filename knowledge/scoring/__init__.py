@@ -1,0 +1,1 @@
+"""The one scoring path: packed tables, features, the classifier and the `Validator`."""

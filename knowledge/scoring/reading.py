@@ -1,0 +1,104 @@
+"""Reads a phrase against the snapshot: the terms that it, its head and its parts name, and its shape."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tailsieve.knowledge.compiled import Array, kernel
+from tailsieve.knowledge.scoring.tables import FULL, Trait, Vectors, size
+from tailsieve.knowledge.text import wordclasses as tags
+from tailsieve.knowledge.text.keys import DIGITS, LISTED, KeyIndex, find, phrase_key
+
+_PREPOSITIONS = tuple(map(ord, tags.PREPOSITIONS))
+_CLAUSE = tuple(map(ord, tags.PRONOUN + tags.BE + tags.AUXILIARY + tags.SUBORDINATOR + tags.NEGATION))
+_CONJUNCTION = ord(tags.CONJUNCTION)
+_LONGEST_PART = 4
+SHAPE = (
+    "length", "list", "preposition", "clause", "digits", "opens_closed", "ends_closed", "unknown_words",
+    "head_adjective", "head_verb", "head_name",
+)  # fmt: skip
+UNKNOWN_WORDS, HEAD_NAME = SHAPE.index("unknown_words"), SHAPE.index("head_name")
+UNKNOWN_IS_NAME = 0.8  # Most words that a snapshot lacks are names.
+
+
+class Phrase(NamedTuple):
+    """A phrase's words as keys and as term ids, with -1 for an unknown word."""
+
+    keys: Array
+    ids: Array
+    length: int
+    head_end: int  # Its words up to the first preposition or clause: "city" in "city in France".
+    term: int
+    flags: int
+
+
+@kernel
+def read_phrase(terms: KeyIndex, traits: Array, keys: Array, ids: Array, count: int, flags: int) -> Phrase:
+    """Look up the words in `keys`, and the whole."""
+    head_end = count
+    for place in range(count - 1, -1, -1):
+        ids[place] = find(terms, keys[place])
+        if place > 0 and ids[place] >= 0:
+            tag = np.int64(traits[ids[place], Trait.TAG.value])
+            if tag in _PREPOSITIONS or tag in _CLAUSE:
+                head_end = place
+    term = np.int64(ids[0]) if count == 1 else find(terms, phrase_key(keys, 0, count))
+    return Phrase(keys, ids, count, head_end, int(term), flags)
+
+
+@kernel
+def known_ending(terms: KeyIndex, vectors: Vectors, phrase: Phrase) -> int:
+    """The longest shorter phrase that ends with the head noun and has a vector: "cow" in "mature cows"."""
+    end = phrase.head_end
+    for first in range(max(end - _LONGEST_PART, 1 if end == phrase.length else 0), end):
+        term = (
+            int(phrase.ids[first]) if first == end - 1 else find(terms, phrase_key(phrase.keys, first, end))
+        )
+        if size(vectors, term) > 0:
+            return term
+    return -1
+
+
+@kernel
+def known_opening(terms: KeyIndex, vectors: Vectors, phrase: Phrase) -> int:
+    """The longest opening that has a vector: "Microsoft" in "Microsoft Corporation"."""
+    for end in range(min(phrase.head_end - 1, _LONGEST_PART), 0, -1):
+        term = int(phrase.ids[0]) if end == 1 else find(terms, phrase_key(phrase.keys, 0, end))
+        if size(vectors, term) > 0:
+            return term
+    return -1
+
+
+@kernel
+def share(traits: Array, term: int, trait: int) -> float:
+    """A trait as a number from 0 to 1, which is 0 for the unknown term."""
+    return 0.0 if term < 0 else float(traits[term, trait] / FULL)
+
+
+@kernel
+def describe_shape(traits: Array, phrase: Phrase, is_term: bool, out: Array) -> None:
+    """Write the `SHAPE` features. Inner prepositions and commas say nothing against a known term."""
+    unknown = 0
+    listed, preposition, clause = phrase.flags & LISTED != 0, False, False
+    first = last = 0
+    for place in range(phrase.length):
+        word = phrase.ids[place]
+        unknown += word < 0
+        last = 0 if word < 0 else int(np.int64(traits[word, Trait.TAG.value]))
+        first = last if place == 0 else first
+        listed |= last == _CONJUNCTION
+        preposition |= last in _PREPOSITIONS
+        clause |= last in _CLAUSE
+    head = phrase.ids[phrase.head_end - 1]
+    out[0] = np.log(phrase.length)
+    out[1] = listed and not is_term
+    out[2] = preposition and not is_term
+    out[3] = clause and not is_term
+    out[4] = phrase.flags & DIGITS != 0
+    out[5] = first != 0 and not is_term
+    out[6] = last != 0 and not is_term
+    out[7] = 0.0 if is_term else unknown / phrase.length
+    is_compound = is_term and phrase.length > 1
+    out[8] = 0.0 if is_compound else share(traits, head, Trait.ADJECTIVE.value)
+    out[9] = 0.0 if is_compound else share(traits, head, Trait.VERB.value)
+    out[10] = UNKNOWN_IS_NAME if head < 0 else share(traits, head, Trait.NAME.value)

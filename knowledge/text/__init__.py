@@ -1,0 +1,1 @@
+"""English text: spelling, keys, word classes and tagging."""

@@ -1,0 +1,1 @@
+"""Fits classifiers, with labels and without."""

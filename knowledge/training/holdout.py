@@ -1,0 +1,119 @@
+"""Chooses edges that are very likely true or false, and hides them from a copy of the graph."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.scoring.tables import FULL, Origin, Tables, Trait, Vectors
+from tailsieve.knowledge.vectors import sparse
+from tailsieve.knowledge.vectors.graph import Graph
+
+_POOL = 4_000_000  # Edges looked at.
+_EACH_KIND = 5000
+_HIDDEN_SHARE = 0.08  # Of the entities that qualify, so that the classes keep their seeds.
+_CURATED = 1 << Origin.CURATED | 1 << Origin.TYPICAL
+_ATTESTED = 1 << Origin.LISTED | 1 << Origin.DEFINED | 1 << Origin.PATTERN
+
+
+class HeldOut(NamedTuple):
+    """One edge for each of some entities, with the origins to hide as bits."""
+
+    entities: Array
+    classes: Array
+    good: Array
+    from_entity: Array  # Hidden from all the entity's edges and its description.
+    from_edge: Array  # Hidden from its edges to classes with this class's head noun.
+
+
+def _draw(rng: np.random.Generator, entities: Array, chances: Array) -> Array:
+    """Places drawn by their chances, at most one for an entity."""
+    places = np.flatnonzero(chances > 0)
+    order = places[np.argsort(rng.exponential(size=len(places)) / chances[places])]
+    first = np.sort(np.unique(entities[order], return_index=True)[1])
+    return np.asarray(order[first[: min(_EACH_KIND, int(len(first) * _HIDDEN_SHARE) + 2)]])
+
+
+def hold_out(graph: Graph, tables: Tables, rng: np.random.Generator) -> HeldOut:
+    """Good edges are curated, defined or well attested. Bad ones are attested, but deny curated knowledge."""
+    edges, traits, heads = graph.edges, tables.traits, graph.terms.heads
+    pool = np.sort(rng.choice(len(edges.ids), min(_POOL, len(edges.ids)), replace=False))
+    entities, classes = np.searchsorted(edges.start, pool, side="right") - 1, edges.ids[pool]
+    curated = edges.weights[pool, Origin.CURATED] / FULL
+    typical, listed, defined, pattern = (
+        sparse.counts_of(edges.weights[pool, origin]) for origin in list(Origin)[1:]
+    )
+
+    # An extractor meets terms that texts speak of, and a large class less often than its size suggests.
+    cited, members = (sparse.counts_of(traits[classes, trait]) for trait in (Trait.CITED, Trait.MEMBERS))
+    spoken_of = np.sqrt(sparse.counts_of(traits[entities, Trait.USES]).clip(0, 400) + 0.5)
+    chances = spoken_of * np.sqrt((cited + 1) / (members + 1)) / (members + 10) ** 0.35
+    both_curated = (traits[entities, Trait.CURATED] > 200) & (traits[heads[classes], Trait.CURATED] > 200)
+    attested = listed + pattern + defined
+    well_attested = (listed + pattern >= 5) | ((listed > 0) & (pattern + defined > 0))
+
+    drawn = [
+        _draw(rng, entities, chances * (curated >= 0.6) * np.sqrt(typical)),
+        _draw(rng, entities, chances * (defined > 0)),
+        _draw(rng, entities, chances * (well_attested if well_attested.sum() > 100 else attested > 0)),
+    ]
+    doubtful = _draw(
+        rng, entities, chances * (both_curated & (curated == 0) & (attested > 0) & ~well_attested)
+    )
+    drawn.append(doubtful[_contradicted(graph, entities[doubtful], heads[classes[doubtful]])])
+    places = np.concatenate(drawn)
+    kind = np.repeat(np.arange(len(drawn)), [len(part) for part in drawn])
+
+    # Each edge loses the origin that vouched for it. Other origins go at random, as for a rarer entity.
+    coin = rng.random((3, len(places)))
+    from_entity = np.where((kind == 0) | (coin[0] < 0.25), _CURATED, 0)
+    from_entity |= np.where(coin[1] < 0.4, 1 << Origin.DEFINED, 0)
+    from_edge = np.select(
+        [kind == 1, kind == 2], [1 << Origin.DEFINED, 1 << Origin.LISTED | 1 << Origin.PATTERN]
+    )
+    from_edge |= np.where(coin[2] < 0.4, _ATTESTED, 0)
+    once = np.sort(np.unique(entities[places], return_index=True)[1])
+    columns = (entities[places], classes[places], kind < 3, from_entity, from_edge)
+    return HeldOut(*(column[once] for column in columns))
+
+
+def _contradicted(graph: Graph, entities: Array, classes: Array) -> Array:
+    """Whether curated knowledge places the entity far from the class."""
+    size, edges = len(graph.terms), graph.edges
+    typical = sparse.matrix(sparse.counts_of(edges.weights[:, Origin.TYPICAL]), edges.ids, edges.start, size)
+    own = sparse.normalised(typical[entities].sqrt(), "length")
+    above = sparse.normalised(typical[classes].sqrt(), "length")
+    is_member = np.array(
+        [typical[entity, name] > 0 for entity, name in zip(entities, classes, strict=True)], bool
+    )
+    return np.asarray((own.multiply(above).sum(axis=1) < 0.35) & ~is_member)
+
+
+def _entries(vectors: Vectors, terms: Array) -> tuple[Array, Array]:
+    """The places of the terms' entries, and which of the terms each belongs to."""
+    start = vectors.start[terms].astype(np.int64)
+    sizes = vectors.start[terms + 1] - start
+    owner = np.repeat(np.arange(len(terms)), sizes)
+    return start[owner] + np.arange(len(owner)) - (np.cumsum(sizes) - sizes)[owner], owner
+
+
+def hide(graph: Graph, held: HeldOut) -> Graph:
+    """The graph as it would be had the held-out evidence never been found."""
+    heads = graph.terms.heads
+    places, owner = _entries(graph.edges, held.entities)
+    same_head = heads[graph.edges.ids[places]] == heads[held.classes[owner]]
+    hidden = held.from_entity[owner] | np.where(same_head, held.from_edge[owner], 0)
+    strengths = graph.edges.weights.copy()
+    for origin in Origin:
+        strengths[places[hidden & 1 << origin != 0], origin] = 0
+
+    places, owner = _entries(graph.words, held.entities)
+    own_word = graph.words.ids[places] == heads[held.classes[owner]]
+    origins = graph.words.weights.copy()
+    origins[places] &= ~(held.from_entity[owner] | np.where(own_word, held.from_edge[owner], 0)).astype(
+        np.uint8
+    )
+    return replace(
+        graph, edges=graph.edges._replace(weights=strengths), words=graph.words._replace(weights=origins)
+    )

@@ -1,0 +1,124 @@
+"""Fits a classifier to labels: the label-free one, plus what all classes share, plus each class's own."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.scoring.classifier import Classifier
+from tailsieve.knowledge.training.thresholds import balanced_threshold, threshold_for_precision
+
+_INNER_FOLDS = 5
+_LABELS_FOR_OWN_WEIGHTS = 8  # With fewer, a class departs in its intercept alone.
+_CLASSES_TO_GENERALISE = 200  # Labels on this many classes carry half their lesson to all the others.
+
+
+class Spread(NamedTuple):
+    """How far weights may depart a priori: the standard deviations of their Gaussian priors."""
+
+    shared: float
+    own: float
+    intercept: float
+
+
+_SPREADS = (Spread(0.2, 0.1, 0.5), Spread(0.5, 0.25, 0.7), Spread(0.5, 0.5, 0.7))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Measured pairs with their labels."""
+
+    features: Array
+    keys: Array  # For each pair, its class's key and then its head noun's.
+    good: Array
+    groups: Array  # Pairs of one group, which is their entity, stay in one fold.
+
+    def __getitem__(self, rows: Array) -> "Sample":
+        return Sample(self.features[rows], self.keys[rows], self.good[rows], self.groups[rows])
+
+
+def grouped_folds(groups: Array, count: int, seed: int) -> Array:
+    """Each item's fold. Groups are shuffled and dealt out in turn."""
+    distinct, inverse = np.unique(groups, return_inverse=True)
+    return np.asarray(np.random.default_rng(seed).permutation(len(distinct))[inverse] % count)
+
+
+def _fit(base: Classifier, sample: Sample, spread: Spread) -> Classifier:
+    count, width = sample.features.shape
+    centre = sample.features.mean(axis=0, dtype=np.float64)
+    centred = sample.features - centre
+    prior = base.logits(sample.features, np.zeros(count, np.int64))
+    keys, inverse = np.unique(sample.keys, return_inverse=True)
+    own, head = inverse.reshape(sample.keys.shape).T
+    heads = np.flatnonzero(np.bincount(head, minlength=len(keys)) >= _LABELS_FOR_OWN_WEIGHTS)
+    slot = np.searchsorted(heads, head)
+    rows = np.flatnonzero(np.isin(head, heads))
+
+    # Each block is scaled by its spread, so that one unit penalty gives each its own prior.
+    departures = sparse.csr_array(
+        (
+            (centred[rows] * spread.own).ravel(),
+            (np.repeat(rows, width), (slot[rows, None] * width + np.arange(width)).ravel()),
+        ),
+        shape=(count, len(heads) * width),
+    )
+    every = np.arange(count)
+    intercepts = sparse.csr_array(
+        (
+            np.concatenate([np.ones(count), own != head]) * spread.intercept,
+            (np.tile(every, 2), np.concatenate([head, own])),
+        ),
+        shape=(count, len(keys)),
+    )
+    design = sparse.hstack([prior[:, None], centred * spread.shared, intercepts, departures], format="csr")
+    # Four rows that agree with the label-free classifier hold a handful of labels close to it.
+    anchors = sparse.csr_array(([2.0, 2.0, -2.0, -2.0], (range(4), [0] * 4)), shape=(4, design.shape[1]))
+    model = LogisticRegression(max_iter=500).fit(
+        sparse.vstack([design, anchors], format="csr"),
+        np.concatenate([sample.good, [True, False, False, True]]),
+        sample_weight=np.concatenate([np.ones(count), [8.8, 1.2, 8.8, 1.2]]),
+    )
+
+    slope, shared, offsets, departed = np.split(model.coef_[0], np.cumsum([1, width, len(keys)]))
+
+    def uncentred(weights: Array) -> Array:
+        return np.concatenate([weights, -(weights @ centre)[..., None]], axis=-1)
+
+    common = slope * base.weights[0] + uncentred(shared * spread.shared)
+    common[-1] += model.intercept_[0]
+    weights = np.tile(common, (len(keys), 1))
+    weights[heads] += uncentred(departed.reshape(len(heads), width) * spread.own)
+    weights[:, -1] += offsets * spread.intercept
+    narrow, wide = np.unique(np.column_stack([own, head])[own != head], axis=0).T
+    weights[narrow] = weights[wide]
+    weights[narrow, -1] += offsets[narrow] * spread.intercept
+    classes = len(np.unique(head))
+    reach = classes**2 / (classes**2 + _CLASSES_TO_GENERALISE**2)
+    general = (1 - reach) * base.weights[0] + reach * common
+    return Classifier(base.features, keys, np.vstack([general, weights]), np.full(len(keys) + 1, 0.5))
+
+
+def _held_out_scores(base: Classifier, sample: Sample, spread: Spread) -> Array:
+    folds = grouped_folds(sample.groups, _INNER_FOLDS, seed=0)
+    scores = base.probabilities(sample.features, np.zeros(len(folds), np.int64))
+    for fold in np.unique(folds) if folds.any() else ():
+        fitted, held = _fit(base, sample[folds != fold], spread), sample[folds == fold]
+        scores[folds == fold] = fitted.probabilities(held.features, fitted.rows(held.keys))
+    return scores
+
+
+def fit_with_labels(base: Classifier, sample: Sample, target_precision: float | None = None) -> Classifier:
+    """The spread and the threshold are chosen on scores held out within the sample."""
+    scores = {spread: _held_out_scores(base, sample, spread) for spread in _SPREADS}
+    spread = max(
+        scores, key=lambda tried: np.log(np.where(sample.good, scores[tried], 1 - scores[tried])).sum()
+    )
+    fitted = _fit(base, sample, spread)
+    if target_precision is None:
+        fitted.thresholds[1:] = balanced_threshold(scores[spread], sample.good)
+    else:
+        fitted.thresholds[:] = threshold_for_precision(scores[spread], sample.good, target_precision)
+    return fitted

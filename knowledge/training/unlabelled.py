@@ -1,0 +1,103 @@
+"""Fits the classifier with no labels, on examples made from the knowledge itself."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.scoring.classifier import Classifier
+from tailsieve.knowledge.scoring.features import FEATURES, SUPPORTING, Finding, measure
+from tailsieve.knowledge.training import mistakes
+from tailsieve.knowledge.training.holdout import hide, hold_out
+from tailsieve.knowledge.vectors.derive import Derived, derive
+from tailsieve.knowledge.vectors.graph import Graph
+
+# Good and bad weigh the same, so a score assumes a stream of which half is wrong.
+SHARES = {
+    "good": 1.0,
+    "unrelated": 0.2,
+    "rival": 0.25,
+    "modifier": 0.05,
+    "contradicted": 0.25,
+    "reversed": 0.05,
+    "malformed": 0.2,
+}
+_ENOUGH, _ROUNDS = 2000, 8  # A small graph is held out several times over.
+_INVERSE_PENALTY = 0.3
+
+
+class Examples(NamedTuple):
+    kind: str
+    features: Array
+
+
+def make_examples(graph: Graph, whole: Derived, rng: np.random.Generator) -> Iterator[Examples]:
+    """Good and bad pairs, measured on knowledge from which the evidence that chose them is hidden."""
+    held = hold_out(graph, whole.tables, rng)
+    terms = graph.terms
+    entities, classes = held.entities[held.good], held.classes[held.good]
+
+    def named(left: Array, right: Array) -> list[mistakes.Pair]:
+        return [
+            (terms.name(one), terms.name(other)) for one, other in zip(left, right, strict=True) if other >= 0
+        ]
+
+    good = named(entities, classes)
+    made_up = {
+        "unrelated": named(entities, rng.permutation(classes)),
+        "rival": named(entities, mistakes.rival_classes(whole.tables, classes, rng)),
+        "modifier": named(entities, mistakes.other_modifiers(terms, classes, rng)),
+        "reversed": named(classes, entities),
+    }
+    pairs = {kind: mistakes.unsupported(whole.tables, found) for kind, found in made_up.items()}
+    pairs["malformed"] = list(mistakes.malformed(terms, whole.tables.traits, good, rng))
+    pairs["contradicted"] = named(held.entities[~held.good], held.classes[~held.good])
+    tables = derive(hide(graph, held), whole.readings).tables
+    for kind, found in {"good": good, **pairs}.items():
+        measured = measure(tables, [pair[0] for pair in found], [pair[1] for pair in found])
+        informative = (measured.findings != Finding.NO_EVIDENCE) | (kind == "malformed")
+        yield Examples(kind, measured.features[informative])
+
+
+def _prior() -> tuple[Array, Array]:
+    """Examples that hold for any knowledge, and decide where it is too small to give its own."""
+    support = np.zeros((3, len(FEATURES)), np.float32)
+    support[1, [FEATURES.index(name) for name in ("graph.attested", "graph.margin", "context.isa")]] = 1
+    support[2, [FEATURES.index(name) for name in ("graph.curated", "graph.margin", "context.isa")]] = 1
+    return support, np.array([False, True, True])
+
+
+def fit_examples(examples: list[Examples]) -> Classifier:
+    """A logistic regression in which no supporting evidence counts against a pair."""
+    sizes = {kind: sum(len(part.features) for part in examples if part.kind == kind) for kind in SHARES}
+    present = sum(share for kind, share in SHARES.items() if sizes[kind] and kind != "good")
+    share = {kind: SHARES[kind] / (1 if kind == "good" else present or 1) for kind in SHARES}
+    prior, prior_good = _prior()
+    features = np.concatenate([prior, *(part.features for part in examples)])
+    good = np.concatenate(
+        [prior_good, *(np.full(len(part.features), part.kind == "good") for part in examples)]
+    )
+    each = {kind: share[kind] * sizes["good"] / max(sizes[kind], 1) for kind in SHARES}
+    weights = np.concatenate(
+        [[40, 20, 20], *(np.full(len(part.features), each[part.kind]) for part in examples)]
+    )
+    used = np.ones(len(FEATURES), bool)
+    while True:
+        model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky")
+        model.fit((features * used).astype(np.float64), good, sample_weight=weights)
+        wrong_way = SUPPORTING & used & (model.coef_[0] < 0)
+        if not wrong_way.any():
+            return Classifier.shared(FEATURES, np.append(model.coef_[0] * used, model.intercept_))
+        used &= ~wrong_way
+
+
+def fit_without_labels(graph: Graph, whole: Derived) -> Classifier:
+    """The classifier of `build`."""
+    rng = np.random.default_rng(0)
+    examples: list[Examples] = []
+    for _ in range(_ROUNDS if len(graph.edges.ids) < 200_000 else 1):
+        if sum(len(part.features) for part in examples if part.kind == "good") < _ENOUGH:
+            examples += make_examples(graph, whole, rng)
+    return fit_examples(examples)

@@ -1,0 +1,1 @@
+"""Derives the vectors of entities and classes from the merged graph."""

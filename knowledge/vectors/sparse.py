@@ -1,0 +1,168 @@
+"""Sparse algebra that SciPy lacks: products that keep only each row's largest entries, and packing."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tailsieve.knowledge.compiled import Array, kernel, kernel_allocating
+from tailsieve.knowledge.scoring.tables import FULL, LOG_STEPS, Vectors
+
+Matrix: TypeAlias = Any  # A `csr_array` of float32 with a row for each term.
+_BLOCK = 1 << 16
+
+
+def matrix(weights: Array, ids: Array, start: Array, columns: int) -> Matrix:
+    """A matrix over the given arrays, without copies where their types allow."""
+    parts = (weights.astype(np.float32, copy=False), ids.astype(np.int32, copy=False), start.astype(np.int32))
+    return csr_array(parts, shape=(len(start) - 1, columns))
+
+
+def from_pairs(rows: Array, columns: Array, weights: Any, shape: tuple[int, int]) -> Matrix:
+    """Repeated pairs are summed, and pairs with the unknown term are left out."""
+    known = (rows >= 0) & (columns >= 0)
+    values = np.broadcast_to(np.asarray(weights, np.float32), rows.shape)[known]
+    return csr_array((values, (rows[known].astype(np.int32), columns[known].astype(np.int32))), shape=shape)
+
+
+def with_weights(like: Matrix, weights: Array) -> Matrix:
+    return matrix(weights, like.indices, like.indptr, like.shape[1])
+
+
+def row_sizes(rows: Matrix) -> Array:
+    return np.diff(rows.indptr)
+
+
+def reduce_rows(operation: np.ufunc, values: Array, start: Array) -> Array:
+    """Reduce each row's values; an empty row gives 0."""
+    filled = np.flatnonzero(np.diff(start))
+    result = np.zeros(len(start) - 1, values.dtype)
+    result[filled] = operation.reduceat(values, start[filled].astype(np.int64))
+    return result
+
+
+def scaled(rows: Matrix, factors: Array) -> Matrix:
+    """Each row times its factor."""
+    return with_weights(rows, rows.data * np.repeat(factors.astype(np.float32), row_sizes(rows)))
+
+
+def normalised(rows: Matrix, by: Literal["sum", "length", "max"]) -> Matrix:
+    values = rows.data**2 if by == "length" else rows.data
+    norms = reduce_rows(np.maximum if by == "max" else np.add, values, rows.indptr)
+    return scaled(rows, 1 / np.maximum(np.sqrt(norms) if by == "length" else norms, 1e-20))
+
+
+@kernel_allocating
+def _choose(ranks: Array, ids: Array, keep: int) -> Array:
+    """The `keep` ids of highest rank, ascending. Ties go to the first."""
+    if len(ids) <= keep:
+        return np.sort(ids)
+    bar = np.partition(ranks, len(ranks) - keep)[len(ranks) - keep]
+    above = ids[ranks > bar]
+    return np.sort(np.concatenate((above, ids[ranks == bar][: keep - len(above)])))
+
+
+@kernel_allocating
+def _product(
+    left: Vectors, right: Vectors, keep: int, scale: Array, sums: Array, touched: Array, out: Vectors
+) -> None:
+    filled = 0
+    for row in range(len(left.start) - 1):
+        count = 0
+        for step in range(left.start[row], left.start[row + 1]):
+            middle = left.ids[step]
+            for entry in range(right.start[middle], right.start[middle + 1]):
+                column, weight = right.ids[entry], left.weights[step] * right.weights[entry]
+                if weight > 0:
+                    if sums[column] == 0:
+                        touched[count] = column
+                        count += 1
+                    sums[column] += weight
+        if count:
+            ids = touched[:count]
+            for column in _choose(sums[ids] * scale[ids] if len(scale) else sums[ids], ids, keep):
+                out.ids[filled], out.weights[filled] = column, sums[column]
+                filled += 1
+            sums[ids] = 0
+        out.start[row + 1] = filled
+
+
+def _vectors(rows: Matrix) -> Vectors:
+    start, ids = (np.require(part, np.int32, "W") for part in (rows.indptr, rows.indices))
+    return Vectors(start, ids, np.require(rows.data, np.float32, "W"))
+
+
+def product(left: Matrix, right: Matrix, keep: int, rank_by: Array | None = None) -> Matrix:
+    """The product with each row's `keep` largest entries, or largest after scaling columns by `rank_by`."""
+    columns = right.shape[1]
+    sums, touched = np.zeros(columns, np.float32), np.empty(columns, np.int32)
+    scale = np.zeros(0, np.float32) if rank_by is None else rank_by.astype(np.float32)
+    factors, second = _vectors(left), _vectors(right)
+    sizes, ids, weights = [np.zeros(1, np.int32)], [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
+    for first in range(0, left.shape[0], _BLOCK):
+        block = factors._replace(start=factors.start[first : first + _BLOCK + 1])
+        room = (len(block.start) - 1) * keep
+        out = Vectors(
+            np.zeros(len(block.start), np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
+        )
+        _product(block, second, keep, scale, sums, touched, out)
+        sizes.append(np.diff(out.start))
+        ids.append(out.ids[: out.start[-1]].copy())
+        weights.append(out.weights[: out.start[-1]].copy())
+    return matrix(np.concatenate(weights), np.concatenate(ids), np.cumsum(np.concatenate(sizes)), columns)
+
+
+def identity(size: int) -> Matrix:
+    return matrix(np.ones(size), np.arange(size), np.arange(size + 1), size)
+
+
+def largest(rows: Matrix, keep: int) -> Matrix:
+    """Each row's `keep` largest entries."""
+    return product(rows, identity(rows.shape[1]), keep)
+
+
+@kernel
+def _dots(pairs: Vectors, left: Vectors, right: Vectors, skip_own: bool, dense: Array, out: Array) -> None:
+    for row in range(len(pairs.start) - 1):
+        for entry in range(left.start[row], left.start[row + 1]):
+            dense[left.ids[entry]] = 0.0 if skip_own and left.ids[entry] == row else left.weights[entry]
+        for pair in range(pairs.start[row], pairs.start[row + 1]):
+            other = pairs.ids[pair]
+            for entry in range(right.start[other], right.start[other + 1]):
+                out[pair] += dense[right.ids[entry]] * right.weights[entry]
+        for entry in range(left.start[row], left.start[row + 1]):
+            dense[left.ids[entry]] = 0.0
+
+
+def pair_dots(pairs: Matrix, left: Matrix, right: Matrix, *, skip_own: bool = False) -> Array:
+    """For each entry (i, j) of `pairs`, row i of `left` dot row j of `right`, without column i if asked."""
+    out = np.zeros(pairs.nnz, np.float32)
+    _dots(
+        _vectors(pairs), _vectors(left), _vectors(right), skip_own, np.zeros(left.shape[1], np.float32), out
+    )
+    return out
+
+
+def share_bytes(shares: Array) -> Array:
+    return np.asarray(np.rint(np.clip(shares, 0, 1) * np.float32(FULL)), np.uint8)
+
+
+def count_bytes(counts: Array) -> Array:
+    """Counts on a logarithmic scale, on which none above 0 becomes 0."""
+    return np.asarray(np.clip(np.rint(np.log1p(counts) * np.float32(LOG_STEPS)), counts > 0, FULL), np.uint8)
+
+
+def counts_of(stored: Array) -> Array:
+    return np.asarray(np.expm1(np.arange(256, dtype=np.float32) / np.float32(LOG_STEPS))[stored])
+
+
+def packed(rows: Matrix) -> Vectors:
+    """Weights from 0 to 1 as bytes, without the entries that round to 0."""
+    small = csr_array((share_bytes(rows.data), rows.indices.copy(), rows.indptr.copy()), shape=rows.shape)
+    small.sort_indices()
+    small.eliminate_zeros()
+    return Vectors(small.indptr.astype(np.uint32), small.indices.astype(np.int32, copy=False), small.data)
+
+
+def unpacked(vectors: Vectors, columns: int) -> Matrix:
+    return matrix(vectors.weights / np.float32(FULL), vectors.ids, vectors.start, columns)

@@ -1,0 +1,81 @@
+"""`tailsieve build` and `tailsieve train`: the commands that write a snapshot."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tailsieve.worker.cli.options import SharedConfigOption, SnapshotOption
+from tailsieve.worker.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from tailsieve.knowledge.store import Published
+
+ActivateOption = Annotated[
+    bool, typer.Option("--activate", help="Make the new version the one that workers serve.")
+]
+
+
+def _announce(store: Path, published: "Published") -> None:
+    if published.activated:
+        typer.echo(f"Snapshot {published.id} is active in {store}.")
+    else:
+        typer.echo(
+            f"Snapshot {published.id} is in {store}, but not active. Try it as `--snapshot {store}@{published.id}`,"
+        )
+        typer.echo(f"then serve it with `tailsieve snapshots activate --snapshot {store} {published.id}`.")
+    if published.replaced_trained:
+        typer.echo("It replaces a version with a trained classifier.")
+
+
+def build(
+    out: Annotated[
+        Path, typer.Option(metavar="STORE", help="The store to write to. It is created if missing.")
+    ],
+    starter: Annotated[bool, typer.Option("--starter", help="Add WordNet, GeoNames and CLDR.")] = False,
+    wordnet: Annotated[Path | None, typer.Option(metavar="DIR", help="WordNet's `dict` folder.")] = None,
+    isa: Annotated[list[Path] | None, typer.Option(help="A table of class, entity, count.")] = None,
+    attributes: Annotated[
+        list[Path] | None, typer.Option(help="A table of entity, attribute, count.")
+    ] = None,
+    corpus: Annotated[
+        list[Path] | None, typer.Option(help="Text, or JSON Lines with `text` and `title`.")
+    ] = None,
+    activate: ActivateOption = False,
+) -> None:
+    """Build a snapshot, with a classifier that needs no labels. Repeat an option for several files."""
+    from tailsieve.knowledge.build import Recipe, build_snapshot
+
+    recipe = Recipe(starter, wordnet, isa or (), attributes or (), corpus or ())
+    with progress_bar() as progress:
+        published = build_snapshot(out, recipe, activate=activate, progress=progress)
+    _announce(out, published)
+
+
+def train(
+    snapshot: SnapshotOption,
+    labels: Annotated[list[Path], typer.Option(help="A table of subject, relation, object, label.")],
+    out: Annotated[Path | None, typer.Option(metavar="STORE", help="Another store to write to.")] = None,
+    target_precision: Annotated[
+        float | None,
+        typer.Option(
+            min=0.01, max=1.0, help="Accept from the score at which this share of accepted facts hold."
+        ),
+    ] = None,
+    activate: ActivateOption = False,
+    config: SharedConfigOption = None,
+) -> None:
+    """Write a version with the same knowledge and a classifier fitted to your labels."""
+    from tailsieve.knowledge.sources.tables import read_labels
+    from tailsieve.knowledge.store import locate
+    from tailsieve.knowledge.training.train import train_snapshot
+
+    rows = [row for path in labels for row in read_labels(path)]
+    store = out or locate(snapshot).store
+    with progress_bar() as progress:
+        progress.stage("Fitting the classifier")
+        trained = train_snapshot(snapshot, rows, store, target_precision=target_precision, activate=activate)
+    typer.echo(f"Fitted to {trained.used:,} labels.")
+    if trained.used < len(rows):
+        typer.echo(f"Left out {len(rows) - trained.used:,} whose relation the snapshot does not know.")
+    _announce(store, trained.published)

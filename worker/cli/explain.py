@@ -1,0 +1,54 @@
+"""`tailsieve explain`: one verdict, for a person."""
+
+from typing import Annotated
+
+import msgspec
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from tailsieve.schemas.events import Candidate
+from tailsieve.worker.cli.options import NoAbstainOption, SharedConfigOption, SnapshotOption
+
+_COLOURS = {"accept": "green", "reject": "red", "abstain": "yellow"}
+_SHARES_SHOWN = 15
+
+
+def explain(
+    subject: Annotated[str, typer.Argument(help="Such as Rhodesia.")],
+    relation: Annotated[str, typer.Argument(help="Such as isA.")],
+    object: Annotated[str, typer.Argument(help="Such as country.")],
+    snapshot: SnapshotOption,
+    sentence: Annotated[str | None, typer.Option(help="The sentence that the fact was taken from.")] = None,
+    no_abstain: NoAbstainOption = False,
+    config: SharedConfigOption = None,
+) -> None:
+    """Show a verdict with its seeds, the contexts shared with them, and each feature's share."""
+    from tailsieve.knowledge import Validator
+    from tailsieve.knowledge.scoring import explanation
+
+    validator = Validator.open(snapshot, abstain=not no_abstain)
+    verdict, findings, shares = explanation.explain(
+        validator, Candidate(subject, relation, object, sentence=sentence)
+    )
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(f"{subject} {relation} {object}", style="bold")
+    console.print(
+        f"{verdict.decision} ({verdict.reason}), score {verdict.score:.2f}", style=_COLOURS[verdict.decision]
+    )
+    if verdict.corrected:
+        console.print("Corrected:", *msgspec.structs.astuple(verdict.corrected))
+
+    found = Table(show_header=False, box=None, pad_edge=False)
+    similarities = msgspec.structs.asdict(verdict.evidence).items()
+    shown = [f"{name} {'none' if value is None else format(value, '.2f')}" for name, value in similarities]
+    for heading, items in {"Evidence": shown, **findings}.items():
+        found.add_row(heading, ", ".join(items) or "none")
+    console.print("", found, sep="\n")
+    if shares:
+        table = Table("Feature", "Value", "Log-odds", box=None, pad_edge=False)
+        for share in shares[:_SHARES_SHOWN]:
+            table.add_row(share.feature, f"{share.value:5.2f}", f"{share.log_odds:+8.2f}")
+        if rest := shares[_SHARES_SHOWN:]:
+            table.add_row(f"{len(rest)} others", "", f"{sum(share.log_odds for share in rest):+8.2f}")
+        console.print("", table, sep="\n")
