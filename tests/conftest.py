@@ -6,6 +6,8 @@ import pytest
 
 from ops.kafka import Broker
 
+pytest_plugins = ["tests.fixtures.knowledge"]
+
 
 @pytest.fixture(scope="session")
 def broker(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Broker]:
