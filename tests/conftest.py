@@ -16,3 +16,8 @@ def broker(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Broker]:
     broker.start()
     yield broker
     broker.kill()
+
+
+def pytest_collection_modifyitems(items):
+    """Install first: that builds the starter snapshot, which other tests then reuse."""
+    items.sort(key=lambda item: item.path.name != "test_install.py")

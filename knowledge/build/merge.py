@@ -47,7 +47,7 @@ DELETE FROM edges WHERE curated + listed = 0 AND defined + pattern < 1 AND class
     SELECT class FROM edges GROUP BY class HAVING count(*) = 1);
 
 CREATE TABLE terms AS
-SELECT key, arg_min(text, (rank, text)) AS text FROM name
+SELECT key, arg_min(text, (rank, strlen(text), text != lower(text), text)) AS text FROM name
 WHERE key != 0 AND key IN (
     SELECT entity FROM edges UNION SELECT class FROM edges UNION SELECT word FROM grammar
     UNION SELECT entity FROM attribute UNION SELECT attribute FROM attribute

@@ -12,12 +12,11 @@ COMMON = r"[JPNG]{0,3}N"
 ENTITY = rf"(?:{COMMON}(?![NP])|[JN]{{0,2}}{NAME}|G(?![NPJ]))"
 CLASS = r"(?:[JPG9R]|N(?![,C])|[JP][,C](?=[JP])){0,8}N(?!N)"
 
-# "A kind of bird" names the class after the "of".
-_TRANSPARENT = frozenset(
-    "type kind sort form species genus variety breed style member one family piece".split()
-)
+_TRANSPARENT = frozenset((*tags.KIND_WORDS, "genus", "style", "member", "one", "family", "piece"))
 # Nouns that head a definition or a list without naming a class.
-_EMPTY = frozenset("name term word part thing example number lot list way one".split())
+_EMPTY = frozenset(
+    ["name", "term", "word", "part", "thing", "example", "number", "lot", "list", "way", "one"]
+)
 _CLASS = re.compile(CLASS)
 _AFTER_OF = re.compile(rf"o[TA]?D?({CLASS})")
 _NEXT_CLASS = re.compile(rf"(?:,?C|,)[AT]?({CLASS})(?=[,CIWGoa\n])")

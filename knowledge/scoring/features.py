@@ -32,15 +32,30 @@ from tailsieve.knowledge.text.keys import CLOSED, MAX_WORDS, phrase_key, scan
 from tailsieve.knowledge.text.spelling import pack
 
 KNOWN = 0.4  # The curated certainty from which an edge is a known fact.
+_ONLY_ADJECTIVE = 0.9
 _FEW_MEMBERS = 27  # A stored count of 3. A smaller class is judged by its head noun's seeds.
 
+# Evidence for a shorter phrase counts for less. These features are repeated where a phrase backed off.
+_MAIN = (
+    "graph.curated",
+    "graph.attested",
+    "graph.margin",
+    "graph.path_curated",
+    "graph.affinity",
+    "context.isa",
+    "context.concept",
+    "context.words",
+)
 SECTIONS = {
     "graph": GRAPH,
     "context": CONTEXTS,
     "has": CONTEXTS,
     "weighted": CONTEXTS[:3],
-    "entity": ("uses", "evidence", "curated", "members", "backed_off", "backed_off_match", "name_mismatch"),
-    "class": ("uses", "members", "cited", "agreement", "backed_off", "backed_off_match", "unknown"),
+    "entity": ("uses", "evidence", "curated", "members", "backed_off", "name_mismatch"),
+    "class": ("uses", "members", "cited", "agreement", "backed_off", "unknown"),
+    "entity_backed_off": _MAIN,
+    "class_backed_off": _MAIN,
+    "against": ("uncurated", "unattested", "run_on", "no_evidence"),
     "reverse": ("same", "curated", "attested"),
     "ending": SUPPORT,
     "opening": SUPPORT,
@@ -52,14 +67,19 @@ SECTIONS = {
 }
 FEATURES = tuple(f"{section}.{name}" for section, names in SECTIONS.items() for name in names)
 (
-    _GRAPH, _CONTEXT, _HAS, _WEIGHTED, _ENTITY, _CLASS, _REVERSE, _ENDING, _OPENING, _HEAD_CLASS,
+    _GRAPH, _CONTEXT, _HAS, _WEIGHTED, _ENTITY, _CLASS, _ENTITY_DISCOUNT, _CLASS_DISCOUNT, _AGAINST, _REVERSE, _ENDING, _OPENING, _HEAD_CLASS,
     _NAMESAKE, _MODIFIER, _ENTITY_SHAPE, _CLASS_SHAPE,
 ) = (FEATURES.index(f"{section}.{names[0]}") for section, names in SECTIONS.items())  # fmt: skip
 _SUPPORTING_SECTIONS = ("graph", "context", "weighted", "ending", "opening", "head_class", "namesake")
 SUPPORTING = np.array(
     [name.startswith(tuple(f"{part}." for part in _SUPPORTING_SECTIONS)) for name in FEATURES]
 )
-_AFFINITY, _HEAD_ADJECTIVE = GRAPH.index("affinity"), SHAPE.index("head_adjective")
+_DISCOUNTED = np.array([FEATURES.index(name) for name in _MAIN])
+_FLAWS = ("list", "preposition", "clause", "opens_closed", "ends_closed")
+_MALFORMED = np.array([name.partition("_shape.")[2] in _FLAWS for name in FEATURES], np.float32)
+OPPOSING = (_MALFORMED > 0) | np.array([name.startswith(("against.", "reverse.")) for name in FEATURES])
+_CURATED, _ATTESTED, _MARGIN, _AFFINITY = map(GRAPH.index, ("curated", "attested", "margin", "affinity"))
+_HEAD_ADJECTIVE = SHAPE.index("head_adjective")
 
 
 class Finding(IntEnum):
@@ -125,12 +145,12 @@ def _describe_terms(traits: Array, entity: int, wanted: int, row: Array) -> None
     row[_ENTITY + 1] = 2 * share(traits, entity, Trait.EVIDENCE.value)
     row[_ENTITY + 2] = share(traits, entity, Trait.CURATED.value)
     row[_ENTITY + 3] = 2 * share(traits, entity, Trait.CITED.value)
-    row[_ENTITY + 6] = abs(row[_ENTITY_SHAPE + HEAD_NAME] - share(traits, wanted, Trait.MEMBER_NAMES.value))
+    row[_ENTITY + 5] = abs(row[_ENTITY_SHAPE + HEAD_NAME] - share(traits, wanted, Trait.MEMBER_NAMES.value))
     row[_CLASS] = 2 * share(traits, wanted, Trait.USES.value)
     row[_CLASS + 1] = 2 * share(traits, wanted, Trait.MEMBERS.value)
     row[_CLASS + 2] = 2 * share(traits, wanted, Trait.CITED.value)
     row[_CLASS + 3] = share(traits, wanted, Trait.AGREEMENT.value)
-    row[_CLASS + 6] = wanted < 0
+    row[_CLASS + 5] = wanted < 0
 
 
 @kernel
@@ -169,9 +189,10 @@ def _measure_pair(
     match_contexts(tables, entity, wanted, cosines)
     _describe_contexts(traits, entity, cosines, row)
     row[_ENTITY + 4] = entity != name.term
-    row[_ENTITY + 5] = row[_ENTITY + 4] * row[_GRAPH + _AFFINITY]
     row[_CLASS + 4] = wanted != kind.term
-    row[_CLASS + 5] = row[_CLASS + 4] * row[_GRAPH + _AFFINITY]
+    for place in range(len(_DISCOUNTED)):
+        row[_ENTITY_DISCOUNT + place] = row[_ENTITY + 4] * row[_DISCOUNTED[place]]
+        row[_CLASS_DISCOUNT + place] = row[_CLASS + 4] * row[_DISCOUNTED[place]]
     curated = edge_strengths(edges, name.term, kind.term)[0]
     reverse_curated, reverse_attested = edge_strengths(edges, kind.term, name.term)
     row[_REVERSE] = name.term == kind.term and name.term >= 0
@@ -188,7 +209,18 @@ def _measure_pair(
     if wanted >= 0:
         _describe_namesakes(tables.namesakes, tables.affinity, name, broad, row[_NAMESAKE:])
 
-    if name.flags & CLOSED and not is_entity:
+    # 4. Silence counts against a pair as far as the sources would have spoken.
+    graph = row[_GRAPH:]
+    doubt = max(1 - max(graph[_CURATED], row[_HEAD_CLASS + 1]) / KNOWN, 0.0)
+    row[_AGAINST] = doubt * row[_ENTITY + 2] * -np.log1p(-0.95 * share(traits, broad, Trait.COMPLETE.value))
+    row[_AGAINST + 1] = doubt * (1 - graph[_MARGIN]) * row[_ENTITY + 1] * row[_CLASS + 2]
+    if not is_entity:
+        row[_AGAINST + 2] = min(row[_ENDING + 3], row[_OPENING + 3]) * share(
+            traits, name.ids[0], Trait.NAME.value
+        )
+
+    is_adjective = name.length == 1 and row[_ENTITY_SHAPE + _HEAD_ADJECTIVE] > _ONLY_ADJECTIVE
+    if (name.flags & CLOSED and not is_entity) or (is_adjective and graph[_CURATED] + graph[_ATTESTED] == 0):
         return Finding.NOT_AN_ENTITY.value, entity, wanted
     if curated >= KNOWN:
         return Finding.KNOWN_FACT.value, entity, wanted
@@ -199,6 +231,9 @@ def _measure_pair(
     has_context = row[_HAS] + row[_HAS + 1] + row[_HAS + 3] > 0 or (row[_HAS + 2] > 0 and row[_ENTITY] > 0.3)
     is_no_noun = row[_ENTITY_SHAPE + _HEAD_ADJECTIVE] + row[_ENTITY_SHAPE + _HEAD_ADJECTIVE + 1] > 0.5
     if not (has_context or is_no_noun) or row[_ENTITY_SHAPE + UNKNOWN_WORDS] > 0.5:
+        for feature in range(len(row)):
+            row[feature] *= _MALFORMED[feature]
+        row[_AGAINST + 3] = 1.0
         return Finding.NO_EVIDENCE.value, entity, wanted
     return Finding.ORDINARY.value, entity, wanted
 
@@ -211,7 +246,7 @@ def _measure(tables: Tables, entities: Array, classes: Array, keys: Array, ids: 
         class_at, kind_words, kind_flags = scan(classes, class_at, tables.stems, keys[1])
         if name_words == 0 or kind_words == 0:
             out.findings[pair] = Finding.UNKNOWN_CLASS.value if name_words else Finding.NOT_AN_ENTITY.value
-            out.features[pair, _CLASS + 6] = 1.0
+            out.features[pair, _CLASS + 5] = 1.0
             continue
         name = read_phrase(tables.terms, tables.traits, keys[0], ids[0], name_words, name_flags)
         kind = read_phrase(tables.terms, tables.traits, keys[1], ids[1], kind_words, kind_flags)

@@ -7,6 +7,7 @@ from tailsieve.knowledge.scoring.tables import (
     FULL,
     Origin,
     Tables,
+    Trait,
     Vectors,
     affinity,
     cosine,
@@ -25,15 +26,22 @@ _LOG_UNIT = 60.0  # Makes a stored count of 20 about 1.
 
 
 @kernel
+def _best_place(vectors: Vectors, entity: int) -> int:
+    best = int(np.int64(vectors.start[entity]))
+    for other in range(best + 1, np.int64(vectors.start[entity + 1])):
+        best = other if vectors.weights[other] > vectors.weights[best] else best
+    return best
+
+
+@kernel
 def _margin(vectors: Vectors, entity: int, wanted: int) -> float:
     """The class's weight in the entity's isA context beside that of its best rival."""
     place = place_of(vectors, entity, wanted)
-    if place < 0:
-        return 0.0
-    best = 1
-    for other in range(np.int64(vectors.start[entity]), np.int64(vectors.start[entity + 1])):
-        best = max(best, np.int64(vectors.weights[other]))
-    return float(np.sqrt(vectors.weights[place] / best))
+    return (
+        0.0
+        if place < 0
+        else float(np.sqrt(vectors.weights[place] / vectors.weights[_best_place(vectors, entity)]))
+    )
 
 
 @kernel
@@ -48,6 +56,14 @@ def edge_strengths(edges: Vectors, entity: int, wanted: int) -> tuple[float, flo
 
 
 @kernel
+def _weighed(attested: float, traits: Array, entity: int) -> float:
+    """An edge beside all the entity's evidence: 0 up to a share of 2%, and 1 from 25%."""
+    if attested == 0:
+        return 0.0
+    return min(max((attested * _LOG_UNIT - traits[entity, Trait.EVIDENCE.value] + 78) / 50, 0.0), 1.0)
+
+
+@kernel
 def match_graph(tables: Tables, entity: int, wanted: int, out: Array) -> None:
     """Write the `GRAPH` features."""
     edges, kinds = tables.edges, tables.kinds
@@ -58,14 +74,14 @@ def match_graph(tables: Tables, entity: int, wanted: int, out: Array) -> None:
         out[2] = row[Origin.LISTED.value] / _LOG_UNIT
         out[3] = row[Origin.DEFINED.value] > 0
         out[4] = row[Origin.PATTERN.value] / _LOG_UNIT
-        out[1] = out[2] + out[3] + out[4] > 0
+        out[1] = _weighed(edge_strengths(edges, entity, wanted)[1], tables.traits, entity)
     out[5] = _margin(tables.entity.isa, entity, wanted)
     by_curated = by_attested = 0.0
     for step in range(size(kinds, entity)):
         at = np.int64(kinds.start[entity]) + step
         curated, attested = edge_strengths(edges, kinds.ids[at], wanted)
         by_curated += curated * kinds.weights[at] / FULL
-        by_attested += attested * kinds.weights[at] / FULL
+        by_attested += _weighed(attested, tables.traits, kinds.ids[at]) * kinds.weights[at] / FULL
     out[6], out[7] = np.sqrt(by_curated), np.sqrt(by_attested)
     mean, best = affinity(tables.entity.isa, entity, tables.affinity, wanted)
     out[8], out[9] = np.sqrt(mean), best

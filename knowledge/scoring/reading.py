@@ -7,11 +7,13 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array, kernel
 from tailsieve.knowledge.scoring.tables import FULL, Trait, Vectors, size
 from tailsieve.knowledge.text import wordclasses as tags
-from tailsieve.knowledge.text.keys import DIGITS, LISTED, KeyIndex, find, phrase_key
+from tailsieve.knowledge.text.keys import DIGITS, LISTED, KeyIndex, find, phrase_key, word_key
 
 _PREPOSITIONS = tuple(map(ord, tags.PREPOSITIONS))
 _CLAUSE = tuple(map(ord, tags.PRONOUN + tags.BE + tags.AUXILIARY + tags.SUBORDINATOR + tags.NEGATION))
 _CONJUNCTION = ord(tags.CONJUNCTION)
+_OF = np.uint64(word_key("of"))
+_TRANSPARENT = tuple(np.uint64(word_key(word)) for word in tags.KIND_WORDS)
 _LONGEST_PART = 4
 SHAPE = (
     "length", "list", "preposition", "clause", "digits", "opens_closed", "ends_closed", "unknown_words",
@@ -34,7 +36,14 @@ class Phrase(NamedTuple):
 
 @kernel
 def read_phrase(terms: KeyIndex, traits: Array, keys: Array, ids: Array, count: int, flags: int) -> Phrase:
-    """Look up the words in `keys`, and the whole."""
+    """Look up the words in `keys`, and the whole. A "kind of bird" is a bird."""
+    if (
+        count > 2
+        and keys[1] == _OF
+        and keys[0] in _TRANSPARENT
+        and find(terms, phrase_key(keys, 0, count)) < 0
+    ):
+        keys, count = keys[2:], count - 2
     head_end = count
     for place in range(count - 1, -1, -1):
         ids[place] = find(terms, keys[place])

@@ -38,6 +38,7 @@ class Trait(IntEnum):
     CITED = 9  # As a class, outside curated sources.
     EVIDENCE = 10  # As an entity, outside curated sources.
     ATTRIBUTES = 11
+    COMPLETE = 12  # The share of a class's attested members that curated sources confirm, if they know them.
 
 
 class Vectors(NamedTuple):

@@ -18,10 +18,11 @@ from tailsieve.knowledge.text import wordclasses as tags
 # An edge is as certain as the senses at its ends are usual. A rare sense of the class counts against it
 # more than one of the entity: Java is a language, but a playground is no "country" in the sense of an area.
 _ENTITY_SENSE, _CLASS_SENSE = 0.35, 0.6
-_FAINT = 0.12
+_FAINT = 0.22
 _STEP = 0.7  # What is left of an edge's typicality after each step up.
 _SYNONYM = 0.35
 _MAIN_SENSE = 0.3
+_DOUBTED = 0.35
 
 
 class Member(NamedTuple):
@@ -46,9 +47,18 @@ class Taxonomy:
         self._wordnet, self._ledger = wordnet, ledger
         lemmas = list(dict.fromkeys(lemma for synset in wordnet.nouns() for lemma in synset.lemmas))
         self._keys = dict(zip(lemmas, ledger.keys(lemmas).tolist(), strict=True))
+        self._main_use: dict[int, float] = {}
+        for synset in wordnet.nouns():
+            for lemma in synset.lemmas:
+                use = wordnet.uses[lemma.lower()][synset.id]
+                self._main_use[self._keys[lemma]] = max(use, self._main_use.get(self._keys[lemma], 0.0))
         self._depths = cache(self._find_depths)
         self._ancestry = cache(self._find_ancestry)
         self._named_ancestry = cache(self._find_named_ancestry)
+
+    def _dominance(self, lemma: str, synset: str) -> float:
+        """A sense's use beside the commonest with the same key, where "the City" meets "city"."""
+        return self._wordnet.uses[lemma.lower()][synset] / self._main_use[self._keys[lemma]]
 
     def _find_depths(self, synset: str) -> dict[str, int]:
         depths = {synset: 0}
@@ -63,7 +73,7 @@ class Taxonomy:
             (self._keys[lemma], certainty, certainty * _STEP**depth * (1.0 if place == 0 else 0.5))
             for ancestor, depth in self._depths(synset).items()
             for place, lemma in enumerate(self._wordnet.synsets[ancestor].lemmas)
-            if (certainty := self._wordnet.dominance(lemma, ancestor) ** _CLASS_SENSE) >= _FAINT
+            if (certainty := self._dominance(lemma, ancestor) ** _CLASS_SENSE) >= _FAINT
         ]
         keys = np.array([row[0] for row in rows], np.uint64)
         return _Ancestry(keys, np.array([row[1] for row in rows]), np.array([row[2] for row in rows]))
@@ -91,7 +101,7 @@ class Taxonomy:
         """Record each noun's classes, the synonyms among nouns, and what a word in a description implies."""
         wordnet, members, synonyms, same = self._wordnet, [], [], []
         for synset in wordnet.nouns():
-            usual = {lemma: wordnet.dominance(lemma, synset.id) for lemma in synset.lemmas}
+            usual = {lemma: self._dominance(lemma, synset.id) for lemma in synset.lemmas}
             for lemma, dominance in usual.items():
                 prominence = dominance**0.7 * (1 + math.log1p(wordnet.uses[lemma.lower()][synset.id]) / 2)
                 members += [
@@ -107,16 +117,30 @@ class Taxonomy:
         self._ledger.add_terms("link", [*self._links(), *((one, other, 0.7) for one, other, *_ in same)])
 
     def record_members(self, members: Iterable[Member]) -> None:
-        """Record further entities. A name that is also an everyday word is less certain."""
+        """Record further entities.
+
+        Less certain are a minor entity whose name is an everyday word, and a class that WordNet denies
+        a name that it knows: the lists of countries hold dependent territories too.
+        """
         listed = list(members)
         keys = self._ledger.keys([member.name for member in listed]).tolist()
+        lemmas = {key: lemma for lemma, key in sorted(self._keys.items(), key=lambda item: -len(item[0]))}
         rows, words = [], []
         for key, member in zip(keys, listed, strict=True):
-            senses = self._wordnet.uses.get(member.name.lower(), {})
-            everyday = any(member.name.lower() in self._wordnet.synsets[sense].lemmas for sense in senses)
-            share = 0.35 if everyday and member.prominence < 1 else 1.0
+            word = lemmas.get(key, member.name).lower()
+            senses = self._wordnet.uses.get(word, {})
+            everyday = any(word in self._wordnet.synsets[sense].lemmas for sense in senses)
+            known = {above for sense in senses if sense[0] == "n" for above in self._depths(sense)}
             for name, certainty in member.classes.items():
-                weight = certainty * share
+                meanings = self._wordnet.uses.get(name, {}) if name in self._keys else {}
+                denied = (
+                    known
+                    and meanings
+                    and not any(
+                        self._dominance(name, meaning) > _MAIN_SENSE for meaning in known & meanings.keys()
+                    )
+                )
+                weight = certainty * (_DOUBTED if denied or (everyday and member.prominence < 1) else 1.0)
                 rows.append((key, self._named_ancestry(name), weight, weight * member.prominence))
             words += [(member.name, word, Origin.CURATED) for word in member.words]
         self._add_edges(rows)
@@ -141,7 +165,7 @@ class Taxonomy:
                 word for whole in wholes for word in (synsets[whole].lemmas[0], *adjectives.get(whole, []))
             ]
             if is_named or own:
-                main = [lemma for lemma in synset.lemmas if self._wordnet.dominance(lemma, synset.id) == 1]
+                main = [lemma for lemma in synset.lemmas if self._dominance(lemma, synset.id) == 1]
                 yield from (
                     (word, other, 0.6) for word in (*main, *own) for other in implied if word != other
                 )
@@ -154,7 +178,7 @@ def gloss_documents(wordnet: WordNet) -> Iterator[Document]:
         definition = re.sub(r"^(any|one|either) of (various|several|numerous|many|two)?", "a ", definition)
         article = "" if tags.CLOSED_WORDS.get(definition.partition(" ")[0]) in (tags.A, tags.THE) else "a "
         for lemma in synset.lemmas if synset.id[0] == "n" else ():
-            if wordnet.dominance(lemma, synset.id) >= _MAIN_SENSE:
+            if wordnet.dominance(lemma, synset.id) >= _MAIN_SENSE and not lemma.lower().startswith("the "):
                 yield Document(f"{lemma} is {article}{definition}.", lemma)
         if examples := re.findall(r'"([^"]+)"', synset.gloss):
             yield Document("\n".join(examples), None)

@@ -37,6 +37,9 @@ _CLOSED = {
 }
 CLOSED_WORDS = {word: tag for tag, words in _CLOSED.items() for word in words.split()}
 
+# "A kind of bird" names the class after the "of".
+KIND_WORDS = ("type", "kind", "sort", "form", "species", "variety", "breed")
+
 # Enough of the open classes to mine a corpus when no WordNet is given.
 _OPEN = {
     VERB: "can may might must will become became becomes include includes make makes take takes took get "

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.scoring.match import edge_strengths
 from tailsieve.knowledge.scoring.tables import FULL, Origin, Tables, Trait, Vectors
 from tailsieve.knowledge.vectors import sparse
 from tailsieve.knowledge.vectors.graph import Graph
@@ -13,8 +14,10 @@ from tailsieve.knowledge.vectors.graph import Graph
 _POOL = 4_000_000  # Edges looked at.
 _EACH_KIND = 5000
 _HIDDEN_SHARE = 0.08  # Of the entities that qualify, so that the classes keep their seeds.
+_MAIN_SHARE = 0.08  # Of an entity's evidence. Much-cited entities collect junk edges with high counts.
 _CURATED = 1 << Origin.CURATED | 1 << Origin.TYPICAL
-_ATTESTED = 1 << Origin.LISTED | 1 << Origin.DEFINED | 1 << Origin.PATTERN
+_ALL = (1 << len(Origin)) - 1
+_LITTLE, _CONFIRMED = 3.0, 0.45
 
 
 class HeldOut(NamedTuple):
@@ -25,6 +28,7 @@ class HeldOut(NamedTuple):
     good: Array
     from_entity: Array  # Hidden from all the entity's edges and its description.
     from_edge: Array  # Hidden from its edges to classes with this class's head noun.
+    from_class: Array  # Hidden from its edge to this very class.
 
 
 def _draw(rng: np.random.Generator, entities: Array, chances: Array) -> Array:
@@ -48,16 +52,24 @@ def hold_out(graph: Graph, tables: Tables, rng: np.random.Generator) -> HeldOut:
     # An extractor meets terms that texts speak of, and a large class less often than its size suggests.
     cited, members = (sparse.counts_of(traits[classes, trait]) for trait in (Trait.CITED, Trait.MEMBERS))
     spoken_of = np.sqrt(sparse.counts_of(traits[entities, Trait.USES]).clip(0, 400) + 0.5)
-    chances = spoken_of * np.sqrt((cited + 1) / (members + 1)) / (members + 10) ** 0.35
+    chances = spoken_of * np.sqrt((cited + 1) / (members + 1)) / (members + 10) ** 0.2
     both_curated = (traits[entities, Trait.CURATED] > 200) & (traits[heads[classes], Trait.CURATED] > 200)
     attested = listed + pattern + defined
-    well_attested = (listed + pattern >= 5) | ((listed > 0) & (pattern + defined > 0))
+    is_main = attested >= _MAIN_SHARE * sparse.counts_of(traits[entities, Trait.EVIDENCE])
+    well_attested = is_main & ((listed + pattern >= 5) | ((listed > 0) & (pattern + defined > 0)))
 
     drawn = [
         _draw(rng, entities, chances * (curated >= 0.6) * np.sqrt(typical)),
-        _draw(rng, entities, chances * (defined > 0)),
+        _draw(rng, entities, chances * (defined > 0) * is_main),
         _draw(rng, entities, chances * (well_attested if well_attested.sum() > 100 else attested > 0)),
     ]
+    is_narrow = (heads[classes] != classes) & (attested > 0) & (members < 4)
+    narrow = _draw(rng, entities, spoken_of * is_narrow)
+    confirmed = [
+        max(edge_strengths(tables.edges, entity, head)) >= _CONFIRMED
+        for entity, head in zip(entities[narrow].tolist(), heads[classes[narrow]].tolist(), strict=True)
+    ]
+    drawn.append(narrow[np.array(confirmed, bool)])
     doubtful = _draw(
         rng, entities, chances * (both_curated & (curated == 0) & (attested > 0) & ~well_attested)
     )
@@ -65,16 +77,29 @@ def hold_out(graph: Graph, tables: Tables, rng: np.random.Generator) -> HeldOut:
     places = np.concatenate(drawn)
     kind = np.repeat(np.arange(len(drawn)), [len(part) for part in drawn])
 
-    # Each edge loses the origin that vouched for it. Other origins go at random, as for a rarer entity.
-    coin = rng.random((3, len(places)))
-    from_entity = np.where((kind == 0) | (coin[0] < 0.25), _CURATED, 0)
-    from_entity |= np.where(coin[1] < 0.4, 1 << Origin.DEFINED, 0)
-    from_edge = np.select(
-        [kind == 1, kind == 2], [1 << Origin.DEFINED, 1 << Origin.LISTED | 1 << Origin.PATTERN]
+    # An entity loses the whole origin that vouched for its edge, as if that source had never met it, and
+    # others at random. What stays is then as telling as in real use, in what it says and in what it omits.
+    # Only an entity with little evidence, or with no other source, may lose just the one edge.
+    vouched = np.where(listed[places] > 0, 1 << Origin.LISTED, 1 << Origin.PATTERN)
+    vouched = np.select(
+        [kind == 0, (kind == 1) | (listed + pattern == 0)[places]], [_CURATED, 1 << Origin.DEFINED], vouched
     )
-    from_edge |= np.where(coin[2] < 0.4, _ATTESTED, 0)
+    coin = rng.random((5, len(places)))
+    others = (
+        (coin[0] < 0.25) * _CURATED | (coin[1] < 0.3) << Origin.DEFINED | (coin[2] < 0.2) << Origin.LISTED
+    )
+    evidence = sparse.counts_of(traits[entities[places], Trait.EVIDENCE])
+    owned, owner = _entries(edges, entities[places])
+    origins = np.zeros(len(places), np.int64)
+    np.bitwise_or.at(origins, owner, (edges.weights[owned] > 0) @ (1 << np.arange(len(Origin))))
+    edge_only = (kind > 0) & ((coin[3] < _LITTLE / (_LITTLE + evidence)) | (origins & ~vouched == 0))
+    from_entity = np.where(edge_only, others & ~vouched, others | vouched)
+    from_edge = np.where(edge_only, vouched, 0)
+    # A narrow class is forgotten, and so are some phrases, which must then be read by their parts.
+    from_entity, from_edge = from_entity * (kind != 3), from_edge * (kind != 3)
+    from_entity[(heads[entities[places]] != entities[places]) & (coin[4] < 0.25) & (kind < 3)] = _ALL
     once = np.sort(np.unique(entities[places], return_index=True)[1])
-    columns = (entities[places], classes[places], kind < 3, from_entity, from_edge)
+    columns = (entities[places], classes[places], kind < 4, from_entity, from_edge, _ALL * (kind == 3))
     return HeldOut(*(column[once] for column in columns))
 
 
@@ -104,6 +129,7 @@ def hide(graph: Graph, held: HeldOut) -> Graph:
     places, owner = _entries(graph.edges, held.entities)
     same_head = heads[graph.edges.ids[places]] == heads[held.classes[owner]]
     hidden = held.from_entity[owner] | np.where(same_head, held.from_edge[owner], 0)
+    hidden |= np.where(graph.edges.ids[places] == held.classes[owner], held.from_class[owner], 0)
     strengths = graph.edges.weights.copy()
     for origin in Origin:
         strengths[places[hidden & 1 << origin != 0], origin] = 0

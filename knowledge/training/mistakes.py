@@ -12,30 +12,45 @@ from tailsieve.knowledge.vectors import sparse
 from tailsieve.knowledge.vectors.graph import Terms
 
 Pair = tuple[str, str]
-_RIVALS_TRIED = 40
+_MODIFIED = 0.15
 _JOINS = ("in", "of", "for", "with", "to", "on", "and", "or", "that", "is", "as", "such as", "and other")
-_SUPPORT = [FEATURES.index(f"graph.{name}") for name in ("curated", "attested", "margin", "path_curated")]
+_SUPPORT = [FEATURES.index(f"graph.{name}") for name in ("curated", "margin")]
 
 
 def unsupported(tables: Tables, pairs: list[Pair]) -> list[Pair]:
-    """The pairs for which the whole knowledge holds no edge and no path."""
+    """The pairs for which the whole knowledge holds no more than a stray edge."""
     features = measure(tables, [pair[0] for pair in pairs], [pair[1] for pair in pairs]).features
-    supported = features[:, _SUPPORT].max(axis=1) > 0.3
+    supported = features[:, _SUPPORT].max(axis=1) > 0.35
     supported |= features[:, FEATURES.index("reverse.same")] > 0
     return [pair for pair, doubtful in zip(pairs, supported, strict=True) if not doubtful]
 
 
-def rival_classes(tables: Tables, classes: Array, rng: np.random.Generator) -> Array:
-    """For each class, a related one from the same list, as a province is to a country."""
-    seeds = sparse.unpacked(tables.seeds.isa, len(tables.traits))
-    best, rivals = np.full(len(classes), -1.0), classes.copy()
-    own = seeds[classes]
-    for _ in range(_RIVALS_TRIED):
-        order = rng.permutation(len(classes))
-        likeness = own.multiply(own[order]).sum(axis=1)
-        better = (likeness > best) & (likeness < 0.7)
-        best[better], rivals[better] = likeness[better], classes[order][better]
-    return rivals
+def rival_classes(
+    tables: Tables, classes: Array, allowed: Array, among: int, rng: np.random.Generator
+) -> Array:
+    """For each class, an allowed one from the list that texts treat alike, as they do cities and countries."""
+    distinct, inverse, counts = np.unique(classes, return_inverse=True, return_counts=True)
+    likeness = np.zeros((len(distinct), len(distinct)), np.float32)
+    for vectors in tables.seeds:
+        rows = sparse.unpacked(vectors, len(tables.traits))[distinct]
+        likeness += (rows @ rows.T).toarray()
+    likeness *= allowed[distinct]
+    np.fill_diagonal(likeness, -1)
+    nearest = np.argsort(-likeness, axis=1, kind="stable")[:, : max(min(among, len(distinct) // 3), 1)][
+        inverse
+    ]
+    choice = (rng.exponential(size=nearest.shape) / counts[nearest]).argmin(axis=1)
+    return np.asarray(distinct[nearest[np.arange(len(classes)), choice]])
+
+
+def stray_nouns(traits: Array, count: int, rng: np.random.Generator) -> Array:
+    """Common nouns by their frequency: what an extractor picks up when it takes the wrong words."""
+    is_noun = traits[:, [Trait.ADJECTIVE, Trait.VERB, Trait.NAME]].max(axis=1) < 200
+    odds = (
+        sparse.counts_of(traits[:, Trait.USES]).astype(np.float64) * (is_noun & (traits[:, Trait.TAG] == 0))
+        + 1e-9
+    )
+    return rng.choice(len(odds), count, p=odds / odds.sum())
 
 
 def other_modifiers(terms: Terms, classes: Array, rng: np.random.Generator) -> Array:
@@ -47,8 +62,24 @@ def other_modifiers(terms: Terms, classes: Array, rng: np.random.Generator) -> A
     return others
 
 
+def with_adjectives(terms: Terms, traits: Array, entities: Array, rng: np.random.Generator) -> list[str]:
+    """The entities' names, some common nouns among them with an adjective, which leaves a type as it is."""
+    is_adjective = (
+        (traits[:, Trait.ADJECTIVE] > 150) & (traits[:, Trait.TAG] == 0) & (traits[:, Trait.NAME] < 128)
+    )
+    odds = sparse.counts_of(traits[:, Trait.USES]).astype(np.float64) * is_adjective + 1e-9
+    adjectives = rng.choice(len(odds), len(entities), p=odds / odds.sum())
+    chosen = (traits[terms.heads[entities], Trait.NAME] < 128) & (rng.random(len(entities)) < _MODIFIED)
+    return [
+        f"{terms.name(adjective)} {terms.name(entity)}"
+        if modified and is_adjective[adjective]
+        else terms.name(entity)
+        for entity, adjective, modified in zip(entities, adjectives, chosen, strict=True)
+    ]
+
+
 def malformed(terms: Terms, traits: Array, pairs: list[Pair], rng: np.random.Generator) -> Iterator[Pair]:
-    """Each good pair, spoilt: a fragment, a run-on, a list, a misspelling, gibberish or the class itself."""
+    """Each good pair, spoilt: a fragment, a run-on, a list, gibberish or the class itself."""
     uses = sparse.counts_of(traits[:, Trait.USES]).astype(np.float64) * (traits[:, Trait.TAG] == 0) + 1e-9
     not_nouns = np.sqrt(uses) * (traits[:, Trait.ADJECTIVE].astype(int) + traits[:, Trait.VERB] > 150) + 1e-9
     words, fragments = (rng.choice(len(uses), len(pairs), p=odds / odds.sum()) for odds in (uses, not_nouns))
@@ -59,17 +90,14 @@ def malformed(terms: Terms, traits: Array, pairs: list[Pair], rng: np.random.Gen
             (terms.name(fragment), name),
             (terms.name(fragment), name),
             (entity, terms.name(fragment)),
-            (terms.name(word), name),
-            (entity, terms.name(word)),
             (f"{entity} {tail}", name),
             (f"{terms.name(word)} {rng.choice(_JOINS)} {entity}", name),
             (f"{entity} {terms.name(word)}", name),
             (f"{entity} {rng.choice(_JOINS)}", name),
-            (entity, f"{name} {tail}"),
+            (entity, f"{name} {rng.choice(_JOINS[6:])} {terms.name(word)}"),
             (entity, f"{name} {rng.choice(_JOINS)}"),
-            (entity, f"{terms.name(word)} {name}"),
-            (gibberish, name),
             (entity, gibberish),
+            (f"{entity} {pairs[rng.integers(len(pairs))][0]}", name),
             (name, name),
         ]
         yield spoilt[rng.integers(len(spoilt))]

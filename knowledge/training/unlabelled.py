@@ -8,7 +8,8 @@ from sklearn.linear_model import LogisticRegression
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.scoring.classifier import Classifier
-from tailsieve.knowledge.scoring.features import FEATURES, SUPPORTING, Finding, measure
+from tailsieve.knowledge.scoring.features import FEATURES, OPPOSING, SUPPORTING, Finding, measure
+from tailsieve.knowledge.scoring.tables import Trait
 from tailsieve.knowledge.training import mistakes
 from tailsieve.knowledge.training.holdout import hide, hold_out
 from tailsieve.knowledge.vectors.derive import Derived, derive
@@ -18,14 +19,19 @@ from tailsieve.knowledge.vectors.graph import Graph
 SHARES = {
     "good": 1.0,
     "unrelated": 0.2,
-    "rival": 0.25,
+    "rival": 0.15,
+    "sibling": 0.2,
     "modifier": 0.05,
-    "contradicted": 0.25,
+    "stray_entity": 0.15,
+    "stray_class": 0.1,
+    "contradicted": 0.05,
     "reversed": 0.05,
     "malformed": 0.2,
 }
 _ENOUGH, _ROUNDS = 2000, 8  # A small graph is held out several times over.
+_COMPLETE, _WELL_CITED = 150, 60  # As stored: 59%, and 20 members.
 _INVERSE_PENALTY = 0.3
+_NO_EVIDENCE_LOG_ODDS = -0.1  # Missing evidence is no evidence against, and no ground to accept.
 
 
 class Examples(NamedTuple):
@@ -39,16 +45,27 @@ def make_examples(graph: Graph, whole: Derived, rng: np.random.Generator) -> Ite
     terms = graph.terms
     entities, classes = held.entities[held.good], held.classes[held.good]
 
-    def named(left: Array, right: Array) -> list[mistakes.Pair]:
-        return [
-            (terms.name(one), terms.name(other)) for one, other in zip(left, right, strict=True) if other >= 0
-        ]
+    traits = whole.tables.traits
+    subjects = mistakes.with_adjectives(terms, traits, entities, rng)
 
+    def named(left: Array, right: Array) -> list[mistakes.Pair]:
+        names = subjects if left is entities else list(map(terms.name, left))
+        return [(name, terms.name(other)) for name, other in zip(names, right, strict=True) if other >= 0]
+
+    # Where curated sources list a class almost fully, what they know and leave out is surely no member.
+    is_complete = (traits[:, Trait.COMPLETE] > _COMPLETE) & (traits[:, Trait.CITED] > _WELL_CITED)
+    siblings = mistakes.rival_classes(whole.tables, classes, is_complete, 5, rng)
+    is_curated = (traits[entities, Trait.CURATED] > 200) & is_complete[siblings]
     good = named(entities, classes)
     made_up = {
         "unrelated": named(entities, rng.permutation(classes)),
-        "rival": named(entities, mistakes.rival_classes(whole.tables, classes, rng)),
+        "rival": named(
+            entities, mistakes.rival_classes(whole.tables, classes, traits[:, Trait.MEMBERS] > 0, 40, rng)
+        ),
+        "sibling": named(entities, np.where(is_curated, siblings, -1)),
         "modifier": named(entities, mistakes.other_modifiers(terms, classes, rng)),
+        "stray_entity": named(mistakes.stray_nouns(traits, len(classes), rng), classes),
+        "stray_class": named(entities, mistakes.stray_nouns(traits, len(classes), rng)),
         "reversed": named(classes, entities),
     }
     pairs = {kind: mistakes.unsupported(whole.tables, found) for kind, found in made_up.items()}
@@ -57,8 +74,7 @@ def make_examples(graph: Graph, whole: Derived, rng: np.random.Generator) -> Ite
     tables = derive(hide(graph, held), whole.readings).tables
     for kind, found in {"good": good, **pairs}.items():
         measured = measure(tables, [pair[0] for pair in found], [pair[1] for pair in found])
-        informative = (measured.findings != Finding.NO_EVIDENCE) | (kind == "malformed")
-        yield Examples(kind, measured.features[informative])
+        yield Examples(kind, measured.features[measured.findings != Finding.NO_EVIDENCE])
 
 
 def _prior() -> tuple[Array, Array]:
@@ -87,9 +103,11 @@ def fit_examples(examples: list[Examples]) -> Classifier:
     while True:
         model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky")
         model.fit((features * used).astype(np.float64), good, sample_weight=weights)
-        wrong_way = SUPPORTING & used & (model.coef_[0] < 0)
+        wrong_way = used & ((SUPPORTING & (model.coef_[0] < 0)) | (OPPOSING & (model.coef_[0] > 0)))
         if not wrong_way.any():
-            return Classifier.shared(FEATURES, np.append(model.coef_[0] * used, model.intercept_))
+            fitted = np.append(model.coef_[0] * used, model.intercept_)
+            fitted[FEATURES.index("against.no_evidence")] = _NO_EVIDENCE_LOG_ODDS - fitted[-1]
+            return Classifier.shared(FEATURES, fitted)
         used &= ~wrong_way
 
 

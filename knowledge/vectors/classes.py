@@ -25,6 +25,18 @@ def class_members(known: Memberships) -> Matrix:
     return (sparse.product(known.attested, own, 256) + known.curated).T.tocsr()
 
 
+def confidences(members: Matrix, certainty: Matrix, evidence: Array) -> Matrix:
+    """How sure each membership is: as sure as curated sources are, or as its share of the entity's evidence."""
+    shares = np.sqrt(np.minimum(3 * members.data / (evidence[members.indices] + 1), 1))
+    return sparse.with_weights(members, shares).maximum(certainty.T.tocsr())
+
+
+def completeness(attested: Matrix, certainty: Matrix) -> Array:
+    """For each class, the share of its attested members that curated sources confirm, of those they know."""
+    known = sparse.scaled(sparse.normalised(attested, "sum"), sparse.row_sizes(certainty) > 0)
+    return np.asarray(known.multiply(certainty.sign()).sum(axis=0) / (known.sum(axis=0) + 1))
+
+
 def typical_members(members: Matrix, count: int = MEMBERS) -> Matrix:
     """The members with the highest P(e|c) = N(c, e) / N(c)."""
     return sparse.largest(sparse.normalised(members, "sum"), count)
@@ -48,13 +60,12 @@ def agreeing_seeds(typical: Matrix, isa: Matrix) -> Seeds:
     return Seeds(sparse.normalised(sparse.largest(weights, SEEDS), "max"), agreement)
 
 
-def affinities(members: Matrix, isa: Matrix) -> Matrix:
+def affinities(belongs: Matrix, isa: Matrix) -> Matrix:
     """For class c, P(c | member of another class), for the classes that tell most about it.
 
     One shared member is discounted, so that an entity's own edge never vouches for it.
     """
-    holds = sparse.with_weights(isa, np.ones(isa.nnz, np.float32))
-    sizes = np.bincount(isa.indices, minlength=isa.shape[1]).astype(np.float32)
-    belongs = sparse.with_weights(members, np.ones(members.nnz, np.float32))
+    holds = sparse.normalised(isa, "max").sqrt()
+    sizes = np.bincount(holds.indices, holds.data, isa.shape[1]).astype(np.float32)
     shared = sparse.product(belongs, holds, AFFINITY_ENTRIES, rank_by=(sizes + 5) ** -0.6)
     return sparse.with_weights(shared, (shared.data - 1) / (sizes[shared.indices] + 2))

@@ -71,10 +71,13 @@ def derive(graph: Graph, text: Corpus | Readings) -> Derived:
     isa = entities.isa_contexts(known)
     members = classes.class_members(known)
     sizes, typical = sparse.row_sizes(members), classes.typical_members(members)
-    affinity = sparse.packed(classes.affinities(members, isa))
+    certainty = entities.certainties(graph)
+    belongs = classes.confidences(members, certainty, known.attested.sum(axis=1) + known.curated.sum(axis=1))
+    affinity = sparse.packed(classes.affinities(belongs, isa))
     kinds = sparse.packed(entities.kinds(known))
     traits = _traits(graph, known.attested, typical, sizes)
-    del known, members
+    traits[:, Trait.COMPLETE] = sparse.share_bytes(classes.completeness(known.attested, certainty))
+    del known, members, certainty, belongs
 
     seeds, agreement = classes.agreeing_seeds(typical, isa)
     readings = text if isinstance(text, Readings) else _read_corpus(graph, text, isa, seeds, sizes)

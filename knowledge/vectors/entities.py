@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
-from tailsieve.knowledge.scoring.tables import Origin
+from tailsieve.knowledge.scoring.tables import FULL, Origin
 from tailsieve.knowledge.vectors import sparse
 from tailsieve.knowledge.vectors.graph import ENDING, FIRST, HEAD, Graph
 from tailsieve.knowledge.vectors.sparse import Matrix
@@ -23,30 +23,45 @@ class Memberships(NamedTuple):
     broader: Matrix  # From a class to its head noun and its ending: "rock band" to "band".
 
 
+def _edge_matrix(graph: Graph, values: Array) -> Matrix:
+    rows = sparse.matrix(values, graph.edges.ids.copy(), graph.edges.start, len(graph.terms))
+    rows.eliminate_zeros()
+    return rows.copy()  # Gives back the memory of the zeros.
+
+
+def certainties(graph: Graph) -> Matrix:
+    """How certain curated sources make each edge."""
+    return _edge_matrix(graph, graph.edges.weights[:, Origin.CURATED] / np.float32(FULL))
+
+
 def memberships(graph: Graph) -> Memberships:
     edges, size = graph.edges, len(graph.terms)
-
-    def counts(values: Array) -> Matrix:
-        rows = sparse.matrix(values, edges.ids.copy(), edges.start, size)
-        rows.eliminate_zeros()
-        return rows
-
     attested = sparse.counts_of(edges.weights[:, Origin.LISTED])
     attested += sparse.counts_of(edges.weights[:, Origin.PATTERN])
     attested += _DEFINITION_WORTH * sparse.counts_of(edges.weights[:, Origin.DEFINED])
     broader = sparse.from_pairs(
         np.repeat(np.arange(size), 2), graph.terms.parts[:, [HEAD, ENDING]].ravel(), _TO_HEAD, (size, size)
     )
-    return Memberships(counts(attested), counts(sparse.counts_of(edges.weights[:, Origin.TYPICAL])), broader)
+    curated = sparse.counts_of(edges.weights[:, Origin.TYPICAL])
+    return Memberships(_edge_matrix(graph, attested), _edge_matrix(graph, curated), broader)
+
+
+def _specificity(curated: Matrix) -> Array:
+    """Near 0 for a class that holds almost everything, as "physical entity" does, and 1 for most."""
+    sizes = np.bincount(curated.indices, minlength=curated.shape[1])
+    return np.asarray(np.clip(np.log((sizes.max() + 100) / (sizes + 1)) / 6, 0.02, 1), np.float32)
 
 
 def isa_contexts(known: Memberships) -> Matrix:
     """I_e of Eq. 5: P(c|e), where an attested class also counts towards its head noun and ancestors."""
     own = sparse.identity(known.broader.shape[0]) + known.broader
-    ancestors = sparse.normalised(sparse.largest(known.curated, 8), "max")
+    curated = sparse.with_weights(
+        known.curated, known.curated.data * _specificity(known.curated)[known.curated.indices]
+    )
+    ancestors = sparse.normalised(sparse.largest(curated, 8), "max")
     implied = own + _TO_ANCESTOR * sparse.product(own, ancestors, 8)
     attested = sparse.product(known.attested, implied, ISA_ENTRIES)
-    return sparse.normalised(sparse.largest(attested + known.curated, ISA_ENTRIES), "sum")
+    return sparse.normalised(sparse.largest(attested + curated, ISA_ENTRIES), "sum")
 
 
 def attribute_contexts(counts: Matrix) -> Matrix:

@@ -61,9 +61,9 @@ def test_the_wheel_holds_every_file_of_the_packages_and_no_other(wheel, reposito
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_a_fresh_install_runs_the_demo(origin, wheel, repository, outside):
+def test_a_fresh_install_runs_the_demo(origin, wheel, repository, outside, install_cache):
     url = wheel.as_uri() if origin == "wheel" else f"git+{repository.as_uri()}"
-    environment, cache = outside / origin, outside / "cache"
+    environment, cache = outside / origin, install_cache
     run(*UV, "venv", "--python", sys.executable, environment, cwd=outside)
     install = ("pip", "install", "--python", environment, "--constraint", repository / "constraints.txt")
     run(*UV, *install, f"tailsieve[starter] @ {url}", cwd=outside)
