@@ -60,7 +60,7 @@ def _table_parts(recipe: Recipe, lexicon: Lexicon, progress: Progress) -> Iterat
         rows = read_counts(path, columns)
         while chunk := list(islice(rows, TABLE_ROWS)):
             ledger = Ledger(lexicon.stems, Spelling.LISTED)
-            first, second = (ledger.keys([row[column] for row in chunk]) for column in range(2))
+            first, second = ledger.keys([row[0] for row in chunk]), ledger.keys([row[1] for row in chunk])
             counts = [row[2] for row in chunk]
             if columns[0] == "class":
                 ledger.add("edge", second, first, int(Origin.LISTED), counts)

@@ -38,8 +38,9 @@ def _best(origin: Origin) -> str:
 
 _MERGE = f"""
 CREATE TABLE edges AS
-SELECT entity, class, {_best(Origin.CURATED)} AS curated, {_CURATED_WORTH} * {_best(Origin.TYPICAL)} AS typical,
-       {_total(Origin.LISTED)} AS listed, {_total(Origin.DEFINED)} AS defined, {_total(Origin.PATTERN)} AS pattern
+SELECT entity, class, {_best(Origin.CURATED)} AS curated,
+       {_CURATED_WORTH} * {_best(Origin.TYPICAL)} AS typical, {_total(Origin.LISTED)} AS listed,
+       {_total(Origin.DEFINED)} AS defined, {_total(Origin.PATTERN)} AS pattern
 FROM edge WHERE entity != class AND entity NOT IN {_BARRED} AND class NOT IN {_BARRED} GROUP BY ALL;
 
 -- A mined modifier and head that met only once is no class.
@@ -51,7 +52,8 @@ SELECT key, arg_min(text, (rank, strlen(text), text != lower(text), text)) AS te
 WHERE key != 0 AND key IN (
     SELECT entity FROM edges UNION SELECT class FROM edges UNION SELECT word FROM grammar
     UNION SELECT entity FROM attribute UNION SELECT attribute FROM attribute
-    UNION SELECT word FROM link UNION SELECT implied FROM link UNION SELECT key FROM name WHERE key IN {_BARRED}
+    UNION SELECT word FROM link UNION SELECT implied FROM link
+    UNION SELECT key FROM name WHERE key IN {_BARRED}
     UNION SELECT word FROM usage GROUP BY word HAVING sum(uses) > 1)
 GROUP BY key;
 """
@@ -101,7 +103,8 @@ class _Merger:
     def words(self) -> Vectors:
         rows, ids, (origins,) = self.pairs(
             "SELECT entity, word, bit_or(1 << origin)::UTINYINT FROM word "
-            f"WHERE entity != word AND entity NOT IN {_BARRED} AND word NOT IN {_BARRED} GROUP BY ALL ORDER BY ALL"
+            f"WHERE entity != word AND entity NOT IN {_BARRED} AND word NOT IN {_BARRED} "
+            "GROUP BY ALL ORDER BY ALL"
         )
         return Vectors(self.starts(rows), ids, origins)
 

@@ -22,31 +22,11 @@ _LISTS = [
 _APPOSITION = re.compile(rf"(?<![PoI,])({NAME}),[AT](?=[JPNG9R])")
 _CLASS_OF_NAME = re.compile(rf"T(J?N)o({NAME})(?![NPS])")
 # English names a place by its class in this way: "the city of Paris", but not "the mayor of Paris".
-_NAMING_NOUNS = frozenset(
-    [
-        "city",
-        "town",
-        "village",
-        "state",
-        "province",
-        "island",
-        "kingdom",
-        "republic",
-        "county",
-        "region",
-        "district",
-        "port",
-        "municipality",
-        "borough",
-        "suburb",
-        "nation",
-        "country",
-        "territory",
-        "colony",
-        "parish",
-        "commune",
-    ]
-)
+_NAMING_NOUNS = {
+    "city", "town", "village", "state", "province", "island", "kingdom", "republic", "county", "region",
+    "district", "port", "municipality", "borough", "suburb", "nation", "country", "territory", "colony",
+    "parish", "commune",
+}  # fmt: skip
 
 
 def listed_pairs(text: Tagged, lexicon: Lexicon) -> Iterator[tuple[str, str, float]]:

@@ -42,7 +42,7 @@ def _logits(weights: Array, rows: Array, features: Array, logits: Array) -> None
 
 @dataclass(frozen=True)
 class Classifier:
-    """Row 0 serves every class; row i + 1 serves the class with `keys[i]`. The last weight is the intercept."""
+    """Row 0 serves every class, and row i + 1 the class with `keys[i]`. A row ends with the intercept."""
 
     features: Sequence[str]
     keys: Array

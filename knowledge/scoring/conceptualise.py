@@ -52,7 +52,7 @@ def conceptualise(reader: Conceptualiser, terms: Array, posterior: Array, touche
 
 @kernel
 def spot_terms(index: KeyIndex, keys: Array, opens: Array, terms: Array, places: Array) -> int:
-    """Find the longest known term at each word that `opens` one, and give their count. A key of 0 is a mark."""
+    """Find the longest known term at each word that `opens` one, and count them. A key of 0 is a mark."""
     count = at = 0
     while at < len(keys):
         length = 1

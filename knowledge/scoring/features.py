@@ -67,8 +67,8 @@ SECTIONS = {
 }
 FEATURES = tuple(f"{section}.{name}" for section, names in SECTIONS.items() for name in names)
 (
-    _GRAPH, _CONTEXT, _HAS, _WEIGHTED, _ENTITY, _CLASS, _ENTITY_DISCOUNT, _CLASS_DISCOUNT, _AGAINST, _REVERSE, _ENDING, _OPENING, _HEAD_CLASS,
-    _NAMESAKE, _MODIFIER, _ENTITY_SHAPE, _CLASS_SHAPE,
+    _GRAPH, _CONTEXT, _HAS, _WEIGHTED, _ENTITY, _CLASS, _ENTITY_DISCOUNT, _CLASS_DISCOUNT, _AGAINST,
+    _REVERSE, _ENDING, _OPENING, _HEAD_CLASS, _NAMESAKE, _MODIFIER, _ENTITY_SHAPE, _CLASS_SHAPE,
 ) = (FEATURES.index(f"{section}.{names[0]}") for section, names in SECTIONS.items())  # fmt: skip
 _SUPPORTING_SECTIONS = ("graph", "context", "weighted", "ending", "opening", "head_class", "namesake")
 SUPPORTING = np.array(
@@ -107,7 +107,7 @@ class Measured(NamedTuple):
 def _describe_modifiers(
     traits: Array, words: Vectors, entity: int, name: Phrase, kind: Phrase, out: Array
 ) -> None:
-    """Whether the entity's name or description has the words that narrow the class: "Asian" in "Asian country"."""
+    """Whether the entity's name or description has the words that narrow the class, such as "Asian"."""
     modifiers = matched = 0
     for place in range(kind.length):
         word = kind.ids[place]

@@ -28,7 +28,7 @@ def unsupported(tables: Tables, pairs: list[Pair]) -> list[Pair]:
 def rival_classes(
     tables: Tables, classes: Array, allowed: Array, among: int, rng: np.random.Generator
 ) -> Array:
-    """For each class, an allowed one from the list that texts treat alike, as they do cities and countries."""
+    """For each class, an allowed one from the list that texts treat alike, as cities and countries."""
     distinct, inverse, counts = np.unique(classes, return_inverse=True, return_counts=True)
     likeness = np.zeros((len(distinct), len(distinct)), np.float32)
     for vectors in tables.seeds:

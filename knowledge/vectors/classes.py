@@ -26,7 +26,7 @@ def class_members(known: Memberships) -> Matrix:
 
 
 def confidences(members: Matrix, certainty: Matrix, evidence: Array) -> Matrix:
-    """How sure each membership is: as sure as curated sources are, or as its share of the entity's evidence."""
+    """How sure each membership is: as curated sources are, or as its share of the entity's evidence."""
     shares = np.sqrt(np.minimum(3 * members.data / (evidence[members.indices] + 1), 1))
     return sparse.with_weights(members, shares).maximum(certainty.T.tocsr())
 

@@ -47,7 +47,9 @@ def _sum_windows(
     rows, clusters, weights = [-1], [0], [0.0]  # A row of the unknown term gives the lists their types.
     window = np.empty(2 * WINDOW, np.int32)
     posterior, touched = np.zeros(len(reader.prior)), np.empty(len(reader.prior), np.int32)
-    for mention in np.flatnonzero(found.sampled):
+    for mention in range(len(found.terms)):
+        if not found.sampled[mention]:
+            continue
         term, count = found.terms[mention], 0
         for other in range(max(mention - WINDOW, 0), min(mention + WINDOW + 1, len(found.terms))):
             near = abs(found.places[other] - found.places[mention]) <= WINDOW
@@ -57,7 +59,7 @@ def _sum_windows(
         invoked = touched[: conceptualise(reader, window[:count], posterior, touched)]
         best = invoked[np.argsort(-posterior[invoked])[:_WINDOW_CLUSTERS]]
         for entry in range(np.int64(seeded.start[term]) - 1, np.int64(seeded.start[term + 1])):
-            row = np.int64(term)
+            row = int(np.int64(term))
             if entry >= seeded.start[term]:
                 cued = False
                 for other in window[:count]:
@@ -65,7 +67,7 @@ def _sum_windows(
                 row = class_base + seeded.ids[entry] if cued else -1
             for cluster in best[: len(best) * (row >= 0)]:
                 rows.append(row)
-                clusters.append(np.int64(cluster))
+                clusters.append(int(np.int64(cluster)))
                 weights.append(posterior[cluster])
         posterior[invoked] = 0
     return np.array(rows), np.array(clusters), np.array(weights)

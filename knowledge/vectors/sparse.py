@@ -30,7 +30,7 @@ def with_weights(like: Matrix, weights: Array) -> Matrix:
 
 
 def row_sizes(rows: Matrix) -> Array:
-    return np.diff(rows.indptr)
+    return np.asarray(np.diff(rows.indptr))
 
 
 def reduce_rows(operation: np.ufunc, values: Array, start: Array) -> Array:

@@ -29,7 +29,7 @@ def keys(*terms):
         ("body of water", "bodies of water"),
         ("Łódź", "Lodz"),
         ("Straße", "STRASSE"),
-        ("Москва", "МОСКВА"),
+        ("Москва", "Москва".upper()),
         ("US", "U.S.", "the US", "u.s."),
         ("Johnson & Johnson", "Johnson and Johnson"),
     ],

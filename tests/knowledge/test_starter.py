@@ -27,9 +27,7 @@ TRUE = [(name, kind) for kind, names in MEMBERS.items() for name in names.split(
 @pytest.fixture(scope="module")
 def decide(starter_store):
     validator = Validator.open(starter_store)
-    return lambda pairs: {
-        pair: v for pair, v in zip(pairs, validator.judge([(a, "isA", b) for a, b in pairs]), strict=True)
-    }
+    return lambda pairs: dict(zip(pairs, validator.judge([(a, "isA", b) for a, b in pairs]), strict=True))
 
 
 def other_than(decision, verdicts):

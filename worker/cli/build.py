@@ -20,10 +20,9 @@ def _announce(store: Path, published: "Published") -> None:
     if published.activated:
         typer.echo(f"Snapshot {published.id} is active in {store}.")
     else:
-        typer.echo(
-            f"Snapshot {published.id} is in {store}, but not active. Try it as `--snapshot {store}@{published.id}`,"
-        )
-        typer.echo(f"then serve it with `tailsieve snapshots activate --snapshot {store} {published.id}`.")
+        version = f"{store}@{published.id}"
+        typer.echo(f"Snapshot {published.id} is in {store}, but not active. Try it as --snapshot {version}")
+        typer.echo(f"To serve it: tailsieve snapshots activate {version}")
     if published.replaced_trained:
         typer.echo("It replaces a version with a trained classifier.")
 
