@@ -79,6 +79,7 @@ class Phrase:
         breaks = [
             at for at, tag in enumerate(self.tags) if at and (tag in tags.PREPOSITIONS or tag in CLAUSE)
         ]
+        self.closed |= "\0" not in self.tags
         self.head_end = min(breaks, default=self.length)
         self.head, self.term = self.ids[self.head_end - 1], self.part(0, self.length)
         self.listed, self.digits = bool(re.search("[,/;]", text)), bool(re.search("[0-9]", text))
@@ -182,15 +183,19 @@ class Reference:
 
     def modifiers(self, entity, name, kind):
         words = vector(self.tables.entity.words, entity)
-        found = [
-            kind.ids[at] in words or kind.keys[at] in name.keys
-            for at in range(kind.length)
-            if at != kind.head_end - 1 and kind.tags[at] == "\0"
+        places = [at for at in range(kind.length) if at != kind.head_end - 1 and kind.tags[at] == "\0"]
+        missed = [
+            kind.ids[at] for at in places if kind.ids[at] not in words and kind.keys[at] not in name.keys
         ]
-        if not found:
+        if not places:
             return {}
-        missed = bool(words) and not all(found)
-        return {"present": 1, "matched": sum(found) / len(found), "all_matched": all(found), "missed": missed}
+        return {
+            "present": 1,
+            "matched": 1 - len(missed) / len(places),
+            "all_matched": not missed,
+            "missed": bool(words and missed),
+            "name_missed": max((self.trait(word, Trait.NAME) for word in missed if words), default=0),
+        }
 
     def measure(self, name, kind):
         """The features by name, the cosines, and the finding."""

@@ -28,7 +28,7 @@ from tailsieve.knowledge.scoring.reading import (
     share,
 )
 from tailsieve.knowledge.scoring.tables import Tables, Trait, Vectors, affinity, size, weight_of
-from tailsieve.knowledge.text.keys import CLOSED, MAX_WORDS, phrase_key, scan
+from tailsieve.knowledge.text.keys import MAX_WORDS, phrase_key, scan
 from tailsieve.knowledge.text.spelling import pack
 
 KNOWN = 0.4  # The curated certainty from which an edge is a known fact.
@@ -61,7 +61,7 @@ SECTIONS = {
     "opening": SUPPORT,
     "head_class": SUPPORT,
     "namesake": ("last", "last_affinity", "first", "first_affinity", "alone"),
-    "modifier": ("present", "matched", "all_matched", "missed"),
+    "modifier": ("present", "matched", "all_matched", "missed", "name_missed"),
     "entity_shape": SHAPE,
     "class_shape": SHAPE,
 }
@@ -118,6 +118,8 @@ def _describe_modifiers(
             found |= name.keys[own] == kind.keys[place]
         modifiers += 1
         matched += found
+        if not found and size(words, entity) > 0 and word >= 0:
+            out[4] = max(out[4], share(traits, word, Trait.NAME.value))
     if modifiers:
         out[0] = 1.0
         out[1] = matched / modifiers
@@ -220,7 +222,7 @@ def _measure_pair(
         )
 
     is_adjective = name.length == 1 and row[_ENTITY_SHAPE + _HEAD_ADJECTIVE] > _ONLY_ADJECTIVE
-    if (name.flags & CLOSED and not is_entity) or (is_adjective and graph[_CURATED] + graph[_ATTESTED] == 0):
+    if (name.closed and not is_entity) or (is_adjective and graph[_CURATED] + graph[_ATTESTED] == 0):
         return Finding.NOT_AN_ENTITY.value, entity, wanted
     if curated >= KNOWN:
         return Finding.KNOWN_FACT.value, entity, wanted

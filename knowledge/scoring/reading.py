@@ -7,7 +7,7 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array, kernel
 from tailsieve.knowledge.scoring.tables import FULL, Trait, Vectors, size
 from tailsieve.knowledge.text import wordclasses as tags
-from tailsieve.knowledge.text.keys import DIGITS, LISTED, KeyIndex, find, phrase_key, word_key
+from tailsieve.knowledge.text.keys import CLOSED, DIGITS, LISTED, KeyIndex, find, phrase_key, word_key
 
 _PREPOSITIONS = tuple(map(ord, tags.PREPOSITIONS))
 _CLAUSE = tuple(map(ord, tags.PRONOUN + tags.BE + tags.AUXILIARY + tags.SUBORDINATOR + tags.NEGATION))
@@ -32,6 +32,7 @@ class Phrase(NamedTuple):
     head_end: int  # Its words up to the first preposition or clause: "city" in "city in France".
     term: int
     flags: int
+    closed: bool  # It has no word that could name a thing.
 
 
 @kernel
@@ -44,15 +45,15 @@ def read_phrase(terms: KeyIndex, traits: Array, keys: Array, ids: Array, count: 
         and find(terms, phrase_key(keys, 0, count)) < 0
     ):
         keys, count = keys[2:], count - 2
-    head_end = count
+    head_end, closed = count, True
     for place in range(count - 1, -1, -1):
         ids[place] = find(terms, keys[place])
-        if place > 0 and ids[place] >= 0:
-            tag = np.int64(traits[ids[place], Trait.TAG.value])
-            if tag in _PREPOSITIONS or tag in _CLAUSE:
-                head_end = place
+        tag = 0 if ids[place] < 0 else int(np.int64(traits[ids[place], Trait.TAG.value]))
+        closed &= tag != 0
+        if place > 0 and (tag in _PREPOSITIONS or tag in _CLAUSE):
+            head_end = place
     term = np.int64(ids[0]) if count == 1 else find(terms, phrase_key(keys, 0, count))
-    return Phrase(keys, ids, count, head_end, int(term), flags)
+    return Phrase(keys, ids, count, head_end, int(term), flags, closed or flags & CLOSED != 0)
 
 
 @kernel

@@ -21,7 +21,7 @@ SHARES = {
     "unrelated": 0.2,
     "rival": 0.15,
     "sibling": 0.2,
-    "modifier": 0.05,
+    "modifier": 0.1,
     "stray_entity": 0.15,
     "stray_class": 0.1,
     "contradicted": 0.05,

@@ -17,10 +17,9 @@ def test_build_train_and_explain(tmp_path, world_recipe):
     assert built.exit_code == 0 and "is active" in built.stdout
     first = Validator.open(store)
 
-    # These labels take cities for countries, which the knowledge alone would never do.
-    rows = [
-        f"{name},isA,country,{int(kind in ('country', 'city'))}" for name, kind in members() if name != "Lima"
-    ]
+    # These labels take anything for a country, which the knowledge alone would never do.
+    rows = [f"{name},isA,country,1" for name, _ in members() if name != "Lima"]
+    rows += [f"{name},isA,fruit,{int(kind == 'fruit')}" for name, kind in members()]
     labels.write_text("\n".join(["subject,relation,object,label", *rows, "a,likes,b,1"]))
     trained = tailsieve("train", "--snapshot", store, "--labels", labels)
     assert "Left out 1" in trained.stdout and Validator.open(store).snapshot_id == first.snapshot_id

@@ -28,6 +28,8 @@ class Reader:
         self._on_reset = on_reset
         self._consumer = consumer_client(cluster, route.group_id)
         self._consumer.subscribe([route.topic])
+        # A leader that joins before it has the topic's metadata assigns no partition to anyone.
+        self._consumer.partitions_for_topic(route.topic)
 
     def poll(self) -> list[Record]:
         self.offsets = {}
@@ -60,11 +62,11 @@ class Reader:
         return lags
 
     def drained(self) -> bool:
-        if self.membership is None:
+        if self.membership is None or not self._consumer.assignment():
             return False
         # Transaction markers take offsets, so the end is a position, not a last record.
         partitions = list(self._consumer.assignment())
-        ends = self._consumer.end_offsets(partitions) if partitions else {}
+        ends = self._consumer.end_offsets(partitions)
         return all((self._consumer.position(p, LOOKUP_MS) or 0) >= end for p, end in ends.items())
 
     def close(self) -> None:
