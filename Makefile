@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 MYPY_PATH := .cache/mypy-path/tailsieve
 
-.PHONY: help install demo test lint format kafka schemas constraints
+.PHONY: help install demo test lint format kafka accuracy schemas constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -32,6 +32,10 @@ format: $(INSTALLED) ## Format the code
 kafka: ## Run a one-node Apache Kafka on loopback, on PORT, in the foreground
 	@ops/install-programs java mvn
 	@exec $(PYTHON) -m ops.kafka --port $(PORT)
+
+accuracy: $(INSTALLED) ## Print the accuracy tables for the benchmark in DATA; SNAPSHOT skips the build
+	$(if $(DATA),,$(error Name the benchmark's folder: make accuracy DATA=FOLDER))
+	@$(BIN)/python -m ops.accuracy "$(DATA)" $(if $(SNAPSHOT),--snapshot "$(SNAPSHOT)") $(ARGS)
 
 schemas: $(INSTALLED) ## Write docs/schemas from the event types
 	$(BIN)/python -m tailsieve.schemas.specs docs/schemas

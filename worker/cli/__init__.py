@@ -17,6 +17,7 @@ COMMANDS = {
     "train": "build",
     "judge": "judge",
     "explain": "explain",
+    "evaluate": "evaluate",
     "run": "run",
     "snapshots": "snapshots",
 }

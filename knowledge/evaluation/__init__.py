@@ -1,0 +1,1 @@
+"""Quality on labelled data: measures, cross-validation, the paper's variants and reports."""

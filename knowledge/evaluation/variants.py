@@ -1,0 +1,68 @@
+"""The variants in each comparison."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.evaluation.measures import Predictions
+from tailsieve.knowledge.evaluation.perclass import CLASSIFIERS, LOGISTIC, predict_per_class
+from tailsieve.knowledge.evaluation.plan import Compare, Plan
+from tailsieve.knowledge.evaluation.similarities import SIMILARITIES, THREE_CONTEXTS, cosine, three_scores
+from tailsieve.knowledge.evaluation.syntactic import syntactic_scores
+from tailsieve.knowledge.evaluation.trial import Trial
+from tailsieve.knowledge.scoring.explanation import entries
+from tailsieve.knowledge.scoring.features import SECTIONS
+from tailsieve.knowledge.scoring.tables import Exhibits, assemble
+from tailsieve.knowledge.sources.corpus import read_documents
+
+OURS, AIC = "Tailsieve", "AIC"
+_SEED_COUNTS = (1, 2, 5, 10, 20, 50)
+Variant = Callable[[Array | None], Predictions]  # From the rows' folds, if there are any.
+
+
+class Family(NamedTuple):
+    """Variants by name, and the one that the others are tested against. Ours is added if it is that one."""
+
+    control: str
+    variants: dict[str, Variant]
+
+
+def _per_class(trial: Trial, scores: Array, classifier: str = LOGISTIC) -> Variant:
+    sample = replace(trial.sample, features=scores.reshape(len(scores), -1).astype(np.float64))
+    return partial(predict_per_class, sample, classifier=classifier)
+
+
+def _baselines(trial: Trial, exhibits: Exhibits, plan: Plan) -> dict[str, Array]:
+    texts = (document.text for path in plan.corpus for document in read_documents(path))
+    classes = trial.measured.terms[:, 1].tolist()
+    seeds = [tuple(map(exhibits.name, entries(exhibits.seeds, wanted))) for wanted in classes]
+    return syntactic_scores(texts, [row.candidate.subject for row in trial.rows], seeds, trial.tables.stems)
+
+
+def family(kind: Compare, trial: Trial, plan: Plan) -> Family:
+    """The variants of one comparison, for a trial whose rows are all isA."""
+    exhibits: Exhibits = assemble(Exhibits, "exhibits", trial.validator.snapshot.array)
+    cosines = np.nan_to_num(trial.measured.cosines[:, : len(THREE_CONTEXTS)])
+    rescored = partial(three_scores, trial.tables, exhibits, trial.measured.terms)
+    match kind:
+        case Compare.FEATURES:
+            return Family(
+                OURS, {f"without {name}": partial(trial.predict, without=name) for name in SECTIONS}
+            )
+        case Compare.CLASSIFIERS:
+            return Family(LOGISTIC, {name: _per_class(trial, cosines, name) for name in CLASSIFIERS})
+        case Compare.SIMILARITIES:
+            control, scores = "cosine", {name: rescored(each) for name, each in SIMILARITIES.items()}
+        case Compare.SEEDS:
+            control, scores = "top 10", {f"top {count}": rescored(cosine, count) for count in _SEED_COUNTS}
+        case Compare.METHODS:
+            baselines = _baselines(trial, exhibits, plan) if plan.corpus else {}
+            alone = dict(zip(THREE_CONTEXTS, cosines.T, strict=True))
+            control, scores = OURS, {AIC: cosines, **alone, **baselines}
+        case Compare.AIC:
+            control, scores = OURS, {AIC: cosines}
+    return Family(control, {name: _per_class(trial, columns) for name, columns in scores.items()})
