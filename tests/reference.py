@@ -275,6 +275,8 @@ class Reference:
             "entity_shape": shape,
             "class_shape": kind.shape(is_class),
         }
+        likeness = (context["concept"] + context["words"]) * (1 - graph["margin"])
+        sections["against"]["neighbour"] = sections["against"]["uncurated"] * likeness
         both_parts = min(sections[part].get("affinity", 0) for part in ("ending", "opening"))
         sections["against"]["run_on"] = (not is_entity) * both_parts * trait(name.ids[0], Trait.NAME)
         found = {
@@ -300,7 +302,7 @@ class Reference:
         ):
             flaws = {key: value for key, value in found.items() if key.partition("_shape.")[2] in FLAWS}
             return flaws | {"against.no_evidence": 1}, cosines, "no_evidence"
-        return found, cosines, None
+        return found, cosines, "partly_known" if shape["unknown_words"] else None
 
     def model(self, row):
         if row not in self.models:
@@ -322,12 +324,14 @@ class Reference:
         if finding in ("swapped", "not_an_entity"):
             score *= 0.05
         elif finding == "known_fact":
-            score = 1 - 0.05 * (1 - score)
+            score = max(score, 0.9)
         evidence = [cosines[context] for context in ("isa", "attribute", "concept")]
         if finding in ("no_evidence", "unknown_class"):
             return "abstain", finding, score, evidence
         if round(score, 4) >= self.classifier.thresholds[row]:
-            return "accept", finding or "context_match", score, evidence
+            return "accept", finding if finding == "known_fact" else "context_match", score, evidence
+        if finding == "partly_known":
+            return "abstain", "no_evidence", score, evidence
         return (
             "reject",
             finding if finding in ("swapped", "not_an_entity") else "context_mismatch",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsieve.knowledge.mining.phrases import ENTITY, NAME, predicate_classes
+from tailsieve.knowledge.sources.corpus import Document
 from tailsieve.knowledge.text import wordclasses as tags
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.tagging import Tagged
@@ -17,6 +18,7 @@ _SENTENCE = re.compile(rf"\n[TA]?(?P<subject>{ENTITY}|Z)(?:,[^,B\n]{{1,12}},)?{_
 _LEAD_NAME = re.compile(rf"[TA]?({NAME})(?=[,BC]|$)")
 _OTHER_NAME = re.compile(rf"(?:Ga|C|,[RW]{{0,2}}G)R?T?({ENTITY})(?=[,C]|$)")
 _TITLE = re.compile(r"(?P<name>.+?)(?:, (?P<place>[^()]+))?(?: \((?P<sense>[^()]+)\))?", re.DOTALL)
+_ACRONYM = re.compile(r"[(;,] ?(?:abbreviated |or )?\"?([A-Z][A-Za-z]{0,6}[A-Z])\"?[,;)]")
 _DESCRIPTION_TOKENS = 40
 _PRONOUN_REACH = 80  # Tokens from the document's start within which "it" still means the title.
 
@@ -62,12 +64,23 @@ def _names_title(subject: str, title: str) -> bool:
     return any(word[:4] in subject for word in re.findall(r"\w+", title.lower()))
 
 
-def definitions(text: Tagged, titles: Sequence[str | None], lexicon: Lexicon) -> Iterator[Definition]:
+def acronym(title: str, text: str) -> str | None:
+    """The abbreviation of a title, if the text opens by giving it in brackets."""
+    for found in _ACRONYM.findall(text[:200]):
+        letters = iter(title.lower())
+        if found[0] == title[0] and " " in title and all(letter in letters for letter in found.lower()):
+            return str(found)
+    return None
+
+
+def definitions(text: Tagged, documents: Sequence[Document], lexicon: Lexicon) -> Iterator[Definition]:
     """The definitions in documents. A document's title stands for its first sentence's subject."""
     leads = set()
-    for start, title in zip(text.starts.tolist(), titles, strict=True):
-        if title and (lead := _lead(text, start, title, lexicon)):
+    titles = [document.title for document in documents]
+    for start, source in zip(text.starts.tolist(), documents, strict=True):
+        if source.title and (lead := _lead(text, start, source.title, lexicon)):
             leads.add(start if lead.classes else -1)
+            lead.names.extend(filter(None, [acronym(source.title, source.text)]))
             yield lead
     # The leading END lets the first sentence match like any other, and moves each place by one.
     for match in _SENTENCE.finditer(tags.END + text.tags):

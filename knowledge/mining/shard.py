@@ -27,7 +27,7 @@ def mine_shard(documents: Sequence[Document], lexicon: Lexicon) -> dict[str, byt
 
     edges = [(entity, name, Origin.PATTERN, weight) for entity, name, weight in listed_pairs(text, lexicon)]
     words = []
-    for definition in definitions(text, [document.title for document in documents], lexicon):
+    for definition in definitions(text, documents, lexicon):
         origin = Origin.DEFINED if definition.is_lead else Origin.PATTERN
         for entity in definition.names:
             edges += [(entity, name, origin, weight) for name, weight in definition.classes]

@@ -55,7 +55,7 @@ SECTIONS = {
     "class": ("uses", "members", "cited", "agreement", "backed_off", "unknown"),
     "entity_backed_off": _MAIN,
     "class_backed_off": _MAIN,
-    "against": ("uncurated", "unattested", "run_on", "no_evidence"),
+    "against": ("uncurated", "unattested", "run_on", "no_evidence", "neighbour"),
     "reverse": ("same", "curated", "attested"),
     "ending": SUPPORT,
     "opening": SUPPORT,
@@ -91,6 +91,7 @@ class Finding(IntEnum):
     NO_EVIDENCE = 3
     UNKNOWN_CLASS = 4
     NOT_AN_ENTITY = 5
+    PARTLY_KNOWN = 6  # A name with an unknown word. Its known words may speak for it, but hardly against.
 
 
 class Measured(NamedTuple):
@@ -216,6 +217,9 @@ def _measure_pair(
     doubt = max(1 - max(graph[_CURATED], row[_HEAD_CLASS + 1]) / KNOWN, 0.0)
     row[_AGAINST] = doubt * row[_ENTITY + 2] * -np.log1p(-0.95 * share(traits, broad, Trait.COMPLETE.value))
     row[_AGAINST + 1] = doubt * (1 - graph[_MARGIN]) * row[_ENTITY + 1] * row[_CLASS + 2]
+    # Texts about a city are much like texts about a country. That says little once its own class is sure.
+    likeness = (row[_CONTEXT + 2] + row[_CONTEXT + 3]) * (1 - graph[_MARGIN])
+    row[_AGAINST + 4] = row[_AGAINST] * likeness
     if not is_entity:
         row[_AGAINST + 2] = min(row[_ENDING + 3], row[_OPENING + 3]) * share(
             traits, name.ids[0], Trait.NAME.value
@@ -237,6 +241,8 @@ def _measure_pair(
             row[feature] *= _MALFORMED[feature]
         row[_AGAINST + 3] = 1.0
         return Finding.NO_EVIDENCE.value, entity, wanted
+    if row[_ENTITY_SHAPE + UNKNOWN_WORDS] > 0:
+        return Finding.PARTLY_KNOWN.value, entity, wanted
     return Finding.ORDINARY.value, entity, wanted
 
 

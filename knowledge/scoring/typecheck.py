@@ -13,16 +13,19 @@ from tailsieve.knowledge.scoring.tables import Tables, assemble
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.schemas.events import Decision, Reason
 
-_DOUBT = 0.05  # What is left of the classifier's doubt, or hope, where a finding settles the matter.
+Outcome = tuple[Decision, Reason]
+KNOWN_SCORE = 0.9  # The least that a known fact scores.
+_HOPE = 0.05  # What is left of the score where a finding settles the matter against it.
 _SETTLED_AGAINST = [Finding.REVERSED, Finding.NOT_AN_ENTITY]
-# For each finding: the reason to reject, the reason to accept, and whether to abstain instead.
-_REASONS: dict[Finding, tuple[Reason, Reason, bool]] = {
-    Finding.ORDINARY: ("context_mismatch", "context_match", False),
-    Finding.KNOWN_FACT: ("context_mismatch", "known_fact", False),
-    Finding.REVERSED: ("swapped", "context_match", False),
-    Finding.NO_EVIDENCE: ("no_evidence", "no_evidence", True),
-    Finding.UNKNOWN_CLASS: ("unknown_class", "unknown_class", True),
-    Finding.NOT_AN_ENTITY: ("not_an_entity", "not_an_entity", False),
+# For each finding, the outcome below the threshold and the outcome from it.
+_OUTCOMES: dict[Finding, tuple[Outcome, Outcome]] = {
+    Finding.ORDINARY: (("reject", "context_mismatch"), ("accept", "context_match")),
+    Finding.KNOWN_FACT: (("reject", "context_mismatch"), ("accept", "known_fact")),
+    Finding.REVERSED: (("reject", "swapped"), ("accept", "context_match")),
+    Finding.NO_EVIDENCE: (("abstain", "no_evidence"), ("abstain", "no_evidence")),
+    Finding.UNKNOWN_CLASS: (("abstain", "unknown_class"), ("abstain", "unknown_class")),
+    Finding.NOT_AN_ENTITY: (("reject", "not_an_entity"), ("accept", "context_match")),
+    Finding.PARTLY_KNOWN: (("abstain", "no_evidence"), ("accept", "context_match")),
 }
 
 
@@ -39,15 +42,14 @@ class Checked(NamedTuple):
         return places
 
 
-def outcome_table(abstain: bool) -> list[tuple[Decision, Reason]]:
+def outcome_table(abstain: bool) -> list[Outcome]:
     """The decision and reason for each finding, below and above the threshold."""
-    table: list[tuple[Decision, Reason]] = []
-    for against, in_favour, doubtful in map(_REASONS.__getitem__, Finding):
-        if doubtful and abstain:
-            table += [("abstain", against), ("abstain", in_favour)]
-        else:
-            table += [("reject", against), ("accept", in_favour)]
-    return table
+    by_score: tuple[Decision, Decision] = ("reject", "accept")
+    return [
+        (decision if abstain else forced, reason)
+        for finding in Finding
+        for forced, (decision, reason) in zip(by_score, _OUTCOMES[finding], strict=True)
+    ]
 
 
 def decide(classifier: Classifier, measured: Measured) -> Checked:
@@ -55,8 +57,8 @@ def decide(classifier: Classifier, measured: Measured) -> Checked:
     rows = classifier.rows(measured.class_keys)
     scores = classifier.probabilities(measured.features, rows)
     findings = measured.findings
-    scores = np.where(findings == Finding.KNOWN_FACT, 1 - _DOUBT * (1 - scores), scores)
-    scores = np.where(np.isin(findings, _SETTLED_AGAINST), _DOUBT * scores, scores).round(4)
+    scores = np.where(findings == Finding.KNOWN_FACT, np.maximum(scores, KNOWN_SCORE), scores)
+    scores = np.where(np.isin(findings, _SETTLED_AGAINST), _HOPE * scores, scores).round(4)
     return Checked(measured, scores, scores >= classifier.thresholds[rows])
 
 

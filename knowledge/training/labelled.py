@@ -24,7 +24,7 @@ class Spread(NamedTuple):
     intercept: float
 
 
-_SPREADS = (Spread(0.2, 0.1, 0.5), Spread(0.5, 0.25, 0.7), Spread(0.5, 0.5, 0.7))
+_SPREADS = (Spread(0.15, 0.05, 0.5), Spread(1.0, 0.7, 1.0))
 
 
 @dataclass(frozen=True)

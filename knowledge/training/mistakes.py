@@ -12,6 +12,7 @@ from tailsieve.knowledge.vectors import sparse
 from tailsieve.knowledge.vectors.graph import Terms
 
 Pair = tuple[str, str]
+_RIVALS = 1000
 _MODIFIED = 0.15
 _JOINS = ("in", "of", "for", "with", "to", "on", "and", "or", "that", "is", "as", "such as", "and other")
 _SUPPORT = [FEATURES.index(f"graph.{name}") for name in ("curated", "margin")]
@@ -30,15 +31,15 @@ def rival_classes(
 ) -> Array:
     """For each class, an allowed one from the list that texts treat alike, as cities and countries."""
     distinct, inverse, counts = np.unique(classes, return_inverse=True, return_counts=True)
-    likeness = np.zeros((len(distinct), len(distinct)), np.float32)
+    commonest = np.argsort(-counts * allowed[distinct], kind="stable")[:_RIVALS]
+    likeness = np.zeros((len(distinct), len(commonest)), np.float32)
     for vectors in tables.seeds:
         rows = sparse.unpacked(vectors, len(tables.traits))[distinct]
-        likeness += (rows @ rows.T).toarray()
-    likeness *= allowed[distinct]
-    np.fill_diagonal(likeness, -1)
-    nearest = np.argsort(-likeness, axis=1, kind="stable")[:, : max(min(among, len(distinct) // 3), 1)][
-        inverse
-    ]
+        likeness += (rows @ rows[commonest].T).toarray()
+    likeness *= allowed[distinct[commonest]]
+    likeness[commonest, np.arange(len(commonest))] = -1
+    order = np.argsort(-likeness, axis=1, kind="stable")[:, : max(min(among, len(distinct) // 3), 1)]
+    nearest = commonest[order][inverse]
     choice = (rng.exponential(size=nearest.shape) / counts[nearest]).argmin(axis=1)
     return np.asarray(distinct[nearest[np.arange(len(classes)), choice]])
 
@@ -60,6 +61,27 @@ def other_modifiers(terms: Terms, classes: Array, rng: np.random.Generator) -> A
     others, following = np.full(len(classes), -1), classes[np.roll(order, 1)]
     others[order] = np.where(terms.heads[following] == terms.heads[classes[order]], following, -1)
     return others
+
+
+def with_origins(
+    terms: Terms, tables: Tables, entities: Array, classes: Array, rng: np.random.Generator
+) -> tuple[list[Pair], list[Pair]]:
+    """Classes narrowed by a proper adjective, such as "Kenyan": the entity's own, and another entity's."""
+    traits, words = tables.traits, tables.entity.words
+    is_proper = (traits[:, Trait.ADJECTIVE] > 60) & (traits[:, Trait.NAME] > 128)
+    described = []
+    for entity, name in zip(entities.tolist(), terms.heads[classes].tolist(), strict=True):
+        own = words.ids[words.start[entity] : words.start[entity + 1]]
+        if is_proper[own].any():
+            described.append((terms.name(entity), terms.name(name), own[is_proper[own]]))
+    others = [rng.choice(described[place][2]) for place in rng.permutation(len(described))]
+    right = [(entity, f"{terms.name(rng.choice(own))} {name}") for entity, name, own in described]
+    wrong = [
+        (entity, f"{terms.name(other)} {name}")
+        for (entity, name, own), other in zip(described, others, strict=True)
+        if other not in own
+    ]
+    return right[: len(entities) // 20], wrong
 
 
 def with_adjectives(terms: Terms, traits: Array, entities: Array, rng: np.random.Generator) -> list[str]:

@@ -9,14 +9,15 @@ _ENOUGH_OF_EACH = 20
 
 
 def balanced_threshold(scores: Array, good: Array) -> float:
-    """The threshold with the best sum of F1 on good pairs and on bad pairs, smoothed over its neighbours."""
+    """The threshold with the best WF1: F1 on good and on bad pairs, weighted by their shares. Smoothed."""
     if min(good.sum(), (~good).sum()) < _ENOUGH_OF_EACH:
         return 0.5
     thresholds = np.linspace(0.2, 0.8, 61)
     accepted = 1 / (1 + np.exp((thresholds[:, None] - scores) / 0.04))
     kept, dropped = accepted @ good, (1 - accepted) @ ~good
     errors = len(good) - kept - dropped
-    return float(thresholds[(kept / (2 * kept + errors) + dropped / (2 * dropped + errors)).argmax()])
+    weighted = good.sum() * kept / (2 * kept + errors) + (~good).sum() * dropped / (2 * dropped + errors)
+    return float(thresholds[weighted.argmax()])
 
 
 def threshold_for_precision(scores: Array, good: Array, target: float) -> float:

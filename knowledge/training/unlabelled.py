@@ -20,8 +20,9 @@ SHARES = {
     "good": 1.0,
     "unrelated": 0.2,
     "rival": 0.15,
-    "sibling": 0.2,
-    "modifier": 0.1,
+    "sibling": 0.3,
+    "modifier": 0.05,
+    "origin": 0.1,
     "stray_entity": 0.15,
     "stray_class": 0.1,
     "contradicted": 0.05,
@@ -30,7 +31,7 @@ SHARES = {
 }
 _ENOUGH, _ROUNDS = 2000, 8  # A small graph is held out several times over.
 _COMPLETE, _WELL_CITED = 150, 60  # As stored: 59%, and 20 members.
-_INVERSE_PENALTY = 0.3
+_WORTH = 100  # What all the made-up examples weigh, in real ones.
 _NO_EVIDENCE_LOG_ODDS = -0.1  # Missing evidence is no evidence against, and no ground to accept.
 
 
@@ -72,7 +73,8 @@ def make_examples(graph: Graph, whole: Derived, rng: np.random.Generator) -> Ite
     pairs["malformed"] = list(mistakes.malformed(terms, whole.tables.traits, good, rng))
     pairs["contradicted"] = named(held.entities[~held.good], held.classes[~held.good])
     tables = derive(hide(graph, held), whole.readings).tables
-    for kind, found in {"good": good, **pairs}.items():
+    right, pairs["origin"] = mistakes.with_origins(terms, tables, entities, classes, rng)
+    for kind, found in {"good": good + right, **pairs}.items():
         measured = measure(tables, [pair[0] for pair in found], [pair[1] for pair in found])
         yield Examples(kind, measured.features[measured.findings != Finding.NO_EVIDENCE])
 
@@ -99,13 +101,17 @@ def fit_examples(examples: list[Examples]) -> Classifier:
     weights = np.concatenate(
         [[40, 20, 20], *(np.full(len(part.features), each[part.kind]) for part in examples)]
     )
+    # Made-up examples resemble real ones only so far, so the penalty grows with their number. On standardised
+    # features it spreads weight over kindred evidence, and spares a rare flag.
+    scale = 1 / (features.std(axis=0, dtype=np.float64) + 0.03)
+    weights *= min(_WORTH / weights.sum(), 1)
     used = np.ones(len(FEATURES), bool)
     while True:
-        model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky")
-        model.fit((features * used).astype(np.float64), good, sample_weight=weights)
+        model = LogisticRegression(C=0.1, solver="newton-cholesky")
+        model.fit(features * (scale * used), good, sample_weight=weights)
         wrong_way = used & ((SUPPORTING & (model.coef_[0] < 0)) | (OPPOSING & (model.coef_[0] > 0)))
         if not wrong_way.any():
-            fitted = np.append(model.coef_[0] * used, model.intercept_)
+            fitted = np.append(model.coef_[0] * scale * used, model.intercept_)
             fitted[FEATURES.index("against.no_evidence")] = _NO_EVIDENCE_LOG_ODDS - fitted[-1]
             return Classifier.shared(FEATURES, fitted)
         used &= ~wrong_way

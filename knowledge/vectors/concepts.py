@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tailsieve.knowledge.compiled import Array, kernel_allocating
+from tailsieve.knowledge.compiled import Array, kernel
 from tailsieve.knowledge.scoring.conceptualise import Conceptualiser, conceptualise
 from tailsieve.knowledge.scoring.tables import Vectors, place_of
 from tailsieve.knowledge.vectors import sparse
@@ -40,37 +40,49 @@ def conceptualiser(isa: Matrix, attribute_counts: Matrix, assignment: Matrix, us
     return Conceptualiser(sparse.packed(invoked), prior / prior.sum())
 
 
-@kernel_allocating
-def _sum_windows(
-    found: Mentions, reader: Conceptualiser, seeded: Vectors, cues: Vectors, class_base: int
-) -> tuple[Array, Array, Array]:
-    rows, clusters, weights = [-1], [0], [0.0]  # A row of the unknown term gives the lists their types.
-    window = np.empty(2 * WINDOW, np.int32)
-    posterior, touched = np.zeros(len(reader.prior)), np.empty(len(reader.prior), np.int32)
-    for mention in range(len(found.terms)):
-        if not found.sampled[mention]:
-            continue
-        term, count = found.terms[mention], 0
-        for other in range(max(mention - WINDOW, 0), min(mention + WINDOW + 1, len(found.terms))):
-            near = abs(found.places[other] - found.places[mention]) <= WINDOW
-            if near and found.sentences[other] == found.sentences[mention] and found.terms[other] != term:
-                window[count] = found.terms[other]
-                count += 1
-        invoked = touched[: conceptualise(reader, window[:count], posterior, touched)]
-        best = invoked[np.argsort(-posterior[invoked])[:_WINDOW_CLUSTERS]]
-        for entry in range(np.int64(seeded.start[term]) - 1, np.int64(seeded.start[term + 1])):
-            row = int(np.int64(term))
-            if entry >= seeded.start[term]:
-                cued = False
-                for other in window[:count]:
-                    cued |= place_of(cues, seeded.ids[entry], other) >= 0
-                row = class_base + seeded.ids[entry] if cued else -1
-            for cluster in best[: len(best) * (row >= 0)]:
-                rows.append(row)
-                clusters.append(int(np.int64(cluster)))
-                weights.append(posterior[cluster])
-        posterior[invoked] = 0
-    return np.array(rows), np.array(clusters), np.array(weights)
+@kernel
+def _window(found: Mentions, mention: int, window: Array) -> int:
+    """Write the other terms near a mention in its sentence, and count them."""
+    count = 0
+    for other in range(max(mention - WINDOW, 0), min(mention + WINDOW + 1, len(found.terms))):
+        near = abs(found.places[other] - found.places[mention]) <= WINDOW
+        if (
+            near
+            and found.sentences[other] == found.sentences[mention]
+            and found.terms[other] != found.terms[mention]
+        ):
+            window[count] = found.terms[other]
+            count += 1
+    return count
+
+
+@kernel
+def _read_windows(
+    found: Mentions, chosen: Array, reader: Conceptualiser, room: Vectors, clusters: Array, weights: Array
+) -> None:
+    """The likeliest clusters of each chosen mention. `room` holds a window, the clusters touched and the posterior."""
+    window, touched, posterior = room
+    for row in range(len(chosen)):
+        invoked = conceptualise(reader, window[: _window(found, chosen[row], window)], posterior, touched)
+        for rank in range(min(invoked, _WINDOW_CLUSTERS)):
+            best = touched[0]
+            for cluster in touched[:invoked]:
+                best = cluster if posterior[cluster] > posterior[best] else best
+            clusters[row, rank], weights[row, rank], posterior[best] = best, posterior[best], 0.0
+        for cluster in touched[:invoked]:
+            posterior[cluster] = 0.0
+
+
+@kernel
+def _are_cued(
+    found: Mentions, mentions: Array, classes: Array, cues: Vectors, window: Array, out: Array
+) -> None:
+    count = 0
+    for row in range(len(mentions)):
+        if row == 0 or mentions[row] != mentions[row - 1]:
+            count = _window(found, mentions[row], window)
+        for term in window[:count]:
+            out[row] |= place_of(cues, classes[row], term) >= 0
 
 
 def sum_concepts(
@@ -83,13 +95,23 @@ def sum_concepts(
     size, clusters = seeds.shape[0], len(reader.prior)
     ones = sparse.with_weights(seeds, np.ones(seeds.nnz))
     by_seed = sparse.largest(sparse.scaled(ones, sizes * (sizes >= 5)).T.tocsr(), _SEEDED_CLASSES)
-    seeded = sparse.packed(by_seed)
     cues = sparse.packed((ones + sparse.largest(seed_attributes, _SEED_ATTRIBUTES)).sign())
-    total = sparse.from_pairs(np.zeros(0), np.zeros(0), 1, (2 * size, clusters))
+    entity = filtered = sparse.from_pairs(np.zeros(0), np.zeros(0), 1, (size, clusters))
+    room = Vectors(np.empty(2 * WINDOW, np.int32), np.empty(clusters, np.int32), np.zeros(clusters))
     for found in shards:
-        rows, columns, weights = _sum_windows(found, reader, seeded, cues, size)
-        total += sparse.from_pairs(rows, columns, weights, total.shape)
-    return Concepts(total[:size], total[size:])
+        chosen = np.flatnonzero(found.sampled)
+        terms, shape = found.terms[chosen], (len(chosen), _WINDOW_CLUSTERS)
+        best, weights = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
+        _read_windows(found, chosen, reader, room, best, weights)
+        entity += sparse.from_pairs(
+            terms.repeat(_WINDOW_CLUSTERS), best.ravel(), weights.ravel(), entity.shape
+        )
+        rows, classes = by_seed[terms].tocoo().coords
+        cued = np.zeros(len(rows), bool)
+        _are_cued(found, chosen[rows], classes, cues, room.start, cued)
+        rows, classes = rows[cued], classes[cued].repeat(_WINDOW_CLUSTERS)
+        filtered += sparse.from_pairs(classes, best[rows].ravel(), weights[rows].ravel(), entity.shape)
+    return Concepts(entity, filtered)
 
 
 def entity_concepts(concepts: Concepts, prior: Array) -> Matrix:

@@ -74,6 +74,7 @@ def derive(graph: Graph, text: Corpus | Readings) -> Derived:
     certainty = entities.certainties(graph)
     belongs = classes.confidences(members, certainty, known.attested.sum(axis=1) + known.curated.sum(axis=1))
     affinity = sparse.packed(classes.affinities(belongs, isa))
+    words = sparse.normalised(entities.descriptions(graph, known), "length")
     kinds = sparse.packed(entities.kinds(known))
     traits = _traits(graph, known.attested, typical, sizes)
     traits[:, Trait.COMPLETE] = sparse.share_bytes(classes.completeness(known.attested, certainty))
@@ -86,7 +87,6 @@ def derive(graph: Graph, text: Corpus | Readings) -> Derived:
 
     attribute = entities.attribute_contexts(graph.attributes)
     concept = concepts.entity_concepts(readings.concepts, readings.reader.prior)
-    words = sparse.normalised(entities.descriptions(graph), "length")
     of_seeds = Contexts(
         _unit(classes.seed_sum(seeds, isa)),
         _unit(classes.seed_sum(seeds, attribute)),

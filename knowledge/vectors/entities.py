@@ -10,7 +10,8 @@ from tailsieve.knowledge.vectors import sparse
 from tailsieve.knowledge.vectors.graph import ENDING, FIRST, HEAD, Graph
 from tailsieve.knowledge.vectors.sparse import Matrix
 
-ISA_ENTRIES, ATTRIBUTE_ENTRIES, WORD_ENTRIES, KINDS, NAMESAKE_ENTRIES = 32, 24, 24, 6, 12
+ISA_ENTRIES, ATTRIBUTE_ENTRIES, WORD_ENTRIES, KINDS, NAMESAKE_ENTRIES = 32, 24, 32, 6, 12
+_MODIFIERS = 6
 _DEFINITION_WORTH = 3.0  # A document's first sentence, in uses of a pattern.
 _TO_HEAD, _TO_ANCESTOR = 0.6, 0.5  # What a class passes on to its head noun and to its curated ancestors.
 
@@ -75,14 +76,16 @@ def kinds(known: Memberships) -> Matrix:
     return sparse.normalised(sparse.product(known.attested, own, KINDS), "sum")
 
 
-def descriptions(graph: Graph) -> Matrix:
-    """The words that describe an entity and the words that they imply, the rarer weighted more."""
+def descriptions(graph: Graph, known: Memberships) -> Matrix:
+    """The words that describe an entity or narrow its classes, and those that they imply; the rarer weigh more."""
     size = len(graph.terms)
     origins = np.bitwise_count(graph.words.weights)
     words = sparse.matrix(np.sqrt(origins, dtype=np.float32), graph.words.ids, graph.words.start, size)
-    implied = sparse.product(words, sparse.identity(size) + graph.links, WORD_ENTRIES)
-    spread = np.bincount(implied.indices, minlength=size).astype(np.float32)
-    rarity = np.log1p(np.count_nonzero(sparse.row_sizes(implied)) / (spread + 20))
+    modifiers = sparse.from_pairs(np.arange(size), graph.terms.parts[:, FIRST], 1, (size, size))
+    words += sparse.normalised(sparse.product(known.attested, modifiers, _MODIFIERS), "max").sqrt()
+    spread = np.bincount(words.indices, minlength=size).astype(np.float32)
+    rarity = np.log1p(np.count_nonzero(sparse.row_sizes(words)) / (spread + 20))
+    implied = sparse.product(words, sparse.identity(size) + graph.links, WORD_ENTRIES, rank_by=rarity)
     return sparse.with_weights(implied, np.minimum(implied.data, 1.5) * rarity[implied.indices])
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from tailsieve.knowledge.compiled import Array, kernel, kernel_allocating
+from tailsieve.knowledge.compiled import Array, kernel
 from tailsieve.knowledge.scoring.tables import FULL, LOG_STEPS, Vectors
 
 Matrix: TypeAlias = Any  # A `csr_array` of float32 with a row for each term.
@@ -52,20 +52,33 @@ def normalised(rows: Matrix, by: Literal["sum", "length", "max"]) -> Matrix:
     return scaled(rows, 1 / np.maximum(np.sqrt(norms) if by == "length" else norms, 1e-20))
 
 
-@kernel_allocating
-def _choose(ranks: Array, ids: Array, keep: int) -> Array:
-    """The `keep` ids of highest rank, ascending. Ties go to the first."""
-    if len(ids) <= keep:
-        return np.sort(ids)
-    bar = np.partition(ranks, len(ranks) - keep)[len(ranks) - keep]
-    above = ids[ranks > bar]
-    return np.sort(np.concatenate((above, ids[ranks == bar][: keep - len(above)])))
+@kernel
+def _bar(ranks: Array, count: int, keep: int, heap: Array) -> tuple[float, int]:
+    """The `keep`-th highest of `count` ranks, and how many that equal it are among the highest."""
+    if count <= keep:
+        return -1.0, 0
+    for place in range(keep):
+        heap[place] = -1.0
+    for item in range(count):
+        rank, place = ranks[item], 0
+        if rank > heap[0]:
+            while 2 * place + 1 < keep:
+                child = 2 * place + 1
+                child += child + 1 < keep and heap[child + 1] < heap[child]
+                if heap[child] >= rank:
+                    break
+                heap[place], place = heap[child], child
+            heap[place] = rank
+    ties = 0
+    for place in range(keep):
+        ties += heap[place] == heap[0]
+    return float(heap[0]), ties
 
 
-@kernel_allocating
-def _product(
-    left: Vectors, right: Vectors, keep: int, scale: Array, sums: Array, touched: Array, out: Vectors
-) -> None:
+@kernel
+def _product(left: Vectors, right: Vectors, scale: Array, room: Vectors, heap: Array, out: Vectors) -> None:
+    """`room` holds the sum for each column, the columns touched, and their ranks. Ties go to the first."""
+    sums, touched, ranks = room
     filled = 0
     for row in range(len(left.start) - 1):
         count = 0
@@ -78,13 +91,31 @@ def _product(
                         touched[count] = column
                         count += 1
                     sums[column] += weight
-        if count:
-            ids = touched[:count]
-            for column in _choose(sums[ids] * scale[ids] if len(scale) else sums[ids], ids, keep):
-                out.ids[filled], out.weights[filled] = column, sums[column]
+        for item in range(count):
+            ranks[item] = sums[touched[item]] * (scale[touched[item]] if len(scale) else 1.0)
+        bar, ties = _bar(ranks, count, len(heap), heap)
+        for item in range(count):
+            column = touched[item]
+            if ranks[item] > bar or (ranks[item] == bar and ties > 0):
+                ties -= ranks[item] == bar
+                place = filled
+                while place > out.start[row] and out.ids[place - 1] > column:
+                    out.ids[place], out.weights[place] = out.ids[place - 1], out.weights[place - 1]
+                    place -= 1
+                out.ids[place], out.weights[place] = column, sums[column]
                 filled += 1
-            sums[ids] = 0
+            sums[column] = 0
         out.start[row + 1] = filled
+
+
+@kernel
+def _mark_largest(start: Array, weights: Array, heap: Array, kept: Array) -> None:
+    for row in range(len(start) - 1):
+        bar, ties = _bar(weights[start[row] :], start[row + 1] - start[row], len(heap), heap)
+        for entry in range(start[row], start[row + 1]):
+            if weights[entry] > 0 and (weights[entry] > bar or (weights[entry] == bar and ties > 0)):
+                ties -= weights[entry] == bar
+                kept[entry] = True
 
 
 def _vectors(rows: Matrix) -> Vectors:
@@ -95,17 +126,17 @@ def _vectors(rows: Matrix) -> Vectors:
 def product(left: Matrix, right: Matrix, keep: int, rank_by: Array | None = None) -> Matrix:
     """The product with each row's `keep` largest entries, or largest after scaling columns by `rank_by`."""
     columns = right.shape[1]
-    sums, touched = np.zeros(columns, np.float32), np.empty(columns, np.int32)
+    room = Vectors(np.zeros(columns, np.float32), np.empty(columns, np.int32), np.empty(columns, np.float32))
     scale = np.zeros(0, np.float32) if rank_by is None else rank_by.astype(np.float32)
     factors, second = _vectors(left), _vectors(right)
     sizes, ids, weights = [np.zeros(1, np.int32)], [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
     for first in range(0, left.shape[0], _BLOCK):
         block = factors._replace(start=factors.start[first : first + _BLOCK + 1])
-        room = (len(block.start) - 1) * keep
+        most = (len(block.start) - 1) * keep
         out = Vectors(
-            np.zeros(len(block.start), np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
+            np.zeros(len(block.start), np.int32), np.empty(most, np.int32), np.empty(most, np.float32)
         )
-        _product(block, second, keep, scale, sums, touched, out)
+        _product(block, second, scale, room, np.empty(keep, np.float32), out)
         sizes.append(np.diff(out.start))
         ids.append(out.ids[: out.start[-1]].copy())
         weights.append(out.weights[: out.start[-1]].copy())
@@ -118,7 +149,11 @@ def identity(size: int) -> Matrix:
 
 def largest(rows: Matrix, keep: int) -> Matrix:
     """Each row's `keep` largest entries."""
-    return product(rows, identity(rows.shape[1]), keep)
+    start, ids, weights = _vectors(rows)
+    kept = np.zeros(len(ids), bool)
+    _mark_largest(start, weights, np.empty(keep, np.float32), kept)
+    sizes = reduce_rows(np.add, kept.astype(np.int32), start)
+    return matrix(weights[kept], ids[kept], np.concatenate([[0], np.cumsum(sizes)]), rows.shape[1])
 
 
 @kernel

@@ -2,6 +2,7 @@ import pytest
 
 from tailsieve.knowledge.mining.definitions import definitions
 from tailsieve.knowledge.mining.hearst import listed_pairs
+from tailsieve.knowledge.sources.corpus import Document
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.tagging import tag_texts
 
@@ -11,7 +12,7 @@ LEXICON = Lexicon()
 def mined(text, title=None):
     tagged, _ = tag_texts([text], LEXICON).without_asides()
     pairs = {(entity, name) for entity, name, _ in listed_pairs(tagged, LEXICON)}
-    for definition in definitions(tagged, [title], LEXICON):
+    for definition in definitions(tagged, [Document(text, title)], LEXICON):
         pairs |= {(entity, name) for entity in definition.names for name, _ in definition.classes}
     return pairs
 
@@ -54,3 +55,8 @@ def test_a_first_sentence_defines_the_title_and_its_full_name():
 
 def test_a_first_sentence_about_something_else_does_not_define_the_title():
     assert mined("Rain is a liquid.", "Weather") == {("Rain", "liquid")}
+
+
+def test_an_acronym_shares_its_title_s_classes():
+    assert ("RBS", "society") in mined("The Rare Bird Society (RBS) is a society.", "Rare Bird Society")
+    assert ("USA", "society") not in mined("The Rare Bird Society (USA) is a society.", "Rare Bird Society")

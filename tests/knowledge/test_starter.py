@@ -115,3 +115,16 @@ def test_except_where_they_make_another_word(decide):
 def test_phrases_back_off_to_their_head_nouns(decide):
     verdicts = decide([("mature cows", "animal"), ("rusty tractor", "vehicle"), ("mature cows", "vehicle")])
     assert [verdict.decision for verdict in verdicts.values()] == ["accept", "accept", "reject"]
+
+
+def test_a_class_that_was_never_seen_is_judged_by_head_and_modifier(decide):
+    right, wrong_modifier, wrong_head = decide(
+        [("Nairobi", "Kenyan city"), ("Nairobi", "Norwegian city"), ("oboe", "Kenyan city")]
+    ).values()
+    assert right.decision == "accept" and wrong_head.decision == "reject"
+    assert wrong_modifier.decision == "reject"
+
+
+def test_an_unknown_name_is_not_judged_by_a_misleading_last_word(decide):
+    (verdict,) = decide([("Brindlewick Labs", "company")]).values()
+    assert (verdict.decision, verdict.reason) == ("abstain", "no_evidence")
