@@ -8,7 +8,12 @@ Decision = Literal["accept", "reject", "abstain"]
 Reason = Literal[
     "known_fact",
     "context_match",
+    "pattern_match",
     "context_mismatch",
+    "wrong_subject_type",
+    "wrong_object_type",
+    "contradicts_known_fact",
+    "unsupported_by_sentence",
     "swapped",
     "not_an_entity",
     "no_evidence",
@@ -41,12 +46,19 @@ class Triple(Struct, frozen=True, gc=False):
     object: str
 
 
-class Evidence(Struct, gc=False):
-    """The similarity, from 0 to 1, of each context to the seeds'. Null where there is no evidence."""
+class Evidence(Struct, omit_defaults=True, gc=False):
+    """The similarity, from 0 to 1, of each context to the seeds'. Null where there is no evidence.
+
+    For a binary relation, `concept` is the pair's joint context. Where there is evidence, it also has each
+    argument's type score and the confidence of the best pattern.
+    """
 
     isa: float | None
     attribute: float | None
     concept: float | None
+    subject_type: float | None = None
+    object_type: float | None = None
+    pattern: float | None = None
 
 
 class Source(Struct, gc=False):

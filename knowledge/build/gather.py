@@ -10,17 +10,19 @@ from joblib import Parallel, delayed
 from tailsieve.knowledge.build.recipe import Progress, Recipe, provenance_of
 from tailsieve.knowledge.ledger import Ledger, Spelling, write_part
 from tailsieve.knowledge.mining.shard import mine_shard
+from tailsieve.knowledge.relations.catalogue import Catalogue, cue_words
 from tailsieve.knowledge.scoring.tables import Origin
-from tailsieve.knowledge.sources.corpus import Document, read_documents
+from tailsieve.knowledge.sources.corpus import Document, read_documents, shards_of
+from tailsieve.knowledge.sources.facts import Curated, related_words, wordnet_facts, wordnet_places
 from tailsieve.knowledge.sources.grammar import record_grammar, wordnet_lexicon
 from tailsieve.knowledge.sources.tables import read_counts
 from tailsieve.knowledge.sources.taxonomy import Taxonomy, gloss_documents
-from tailsieve.knowledge.sources.wordnet import read_wordnet
+from tailsieve.knowledge.sources.wordnet import WordNet, read_wordnet
 from tailsieve.knowledge.store import Provenance
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
 
-SHARD_CHARACTERS, TABLE_ROWS = 4_000_000, 1_000_000
+TABLE_ROWS = 1_000_000
 
 
 class Gathered(NamedTuple):
@@ -28,10 +30,29 @@ class Gathered(NamedTuple):
     parts: list[Path]
     shards: list[Path]  # The parts that came from text.
     sources: list[Provenance]
+    curated: Curated
 
 
-def _curated(recipe: Recipe, folder: Path) -> tuple[Lexicon, list[Document], list[Provenance]]:
-    """Write the curated part. Gives the lexicon for all else, the glosses and the sources."""
+def _facts(recipe: Recipe, wordnet: WordNet, catalogue: Catalogue) -> Curated:
+    facts, places = list(wordnet_facts(wordnet)), list(wordnet_places(wordnet))
+    if recipe.starter:
+        from tailsieve.knowledge.sources.starter_facts import starter_facts, starter_places
+
+        facts, places = [*starter_facts(wordnet), *facts], [*starter_places(wordnet), *places]
+    declared = {relation.name for relation in catalogue.relations}
+    curated = Curated([fact for fact in facts if fact.relation in declared])
+    for place, around in places:
+        curated.around[place].update(around)
+    curated.relatives = related_words(
+        wordnet, {word for each in catalogue.relations for word in cue_words(each)}
+    )
+    return curated
+
+
+def _curated(
+    recipe: Recipe, catalogue: Catalogue, folder: Path
+) -> tuple[Lexicon, list[Document], list[Provenance], Curated]:
+    """Write the curated part. Gives the lexicon for all else, the glosses, the sources and the facts."""
     location, sources = recipe.wordnet, []
     if recipe.starter:
         from tailsieve.knowledge.sources import starter
@@ -50,7 +71,9 @@ def _curated(recipe: Recipe, folder: Path) -> tuple[Lexicon, list[Document], lis
             taxonomy.record_members(starter.starter_members())
         record_grammar(wordnet, lexicon, ledger)
     write_part(folder, ledger.files())
-    return lexicon, list(gloss_documents(wordnet)) if wordnet else [], sources
+    if wordnet is None:
+        return lexicon, [], sources, Curated()
+    return lexicon, list(gloss_documents(wordnet)), sources, _facts(recipe, wordnet, catalogue)
 
 
 def _table_parts(recipe: Recipe, lexicon: Lexicon, progress: Progress) -> Iterator[dict[str, bytes]]:
@@ -70,31 +93,19 @@ def _table_parts(recipe: Recipe, lexicon: Lexicon, progress: Progress) -> Iterat
             progress.advance(len(chunk))
 
 
-def _shards(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    shard, size = [], 0
-    for document in documents:
-        shard.append(document)
-        size += len(document.text) + 1
-        if size >= SHARD_CHARACTERS:
-            yield shard
-            shard, size = [], 0
-    if shard:
-        yield shard
-
-
 def _mined_parts(documents: Iterable[Document], lexicon: Lexicon) -> Iterator[dict[str, bytes]]:
     """Mine on every core, unless there is too little text to pay for starting processes."""
-    shards = _shards(documents)
+    shards = shards_of(documents)
     first = list(islice(shards, 2))
     pool = Parallel(n_jobs=-1 if len(first) > 1 else 1, return_as="generator", max_nbytes=None)
     yield from pool(delayed(mine_shard)(shard, lexicon) for shard in chain(first, shards))
 
 
-def gather(recipe: Recipe, scratch: Path, progress: Progress) -> Gathered:
+def gather(recipe: Recipe, catalogue: Catalogue, scratch: Path, progress: Progress) -> Gathered:
     """Read every source of the recipe into folders under `scratch`."""
     progress.stage("Reading curated knowledge")
     parts = [scratch / "curated"]
-    lexicon, glosses, sources = _curated(recipe, parts[0])
+    lexicon, glosses, sources, curated = _curated(recipe, catalogue, parts[0])
     for number, files in enumerate(_table_parts(recipe, lexicon, progress)):
         parts.append(write_part(scratch / f"table-{number}", files))
     progress.stage("Mining shards of text")
@@ -105,5 +116,9 @@ def gather(recipe: Recipe, scratch: Path, progress: Progress) -> Gathered:
         shards.append(write_part(scratch / f"text-{number}", files))
         progress.advance()
     return Gathered(
-        lexicon, parts + shards, shards, [*sources, *(provenance_of(*file) for file in recipe.files())]
+        lexicon,
+        parts + shards,
+        shards,
+        [*sources, *(provenance_of(*file) for file in recipe.files())],
+        curated,
     )

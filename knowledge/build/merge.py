@@ -64,8 +64,6 @@ class _Merger:
         self._database = database
         keys = self.columns("SELECT key FROM terms ORDER BY key")[0]
         self.index, self.size = KeyIndex.of(keys), len(keys)
-        for array in self.index:
-            array.flags.writeable = False
 
     def batches(self, query: str) -> Iterator[pa.RecordBatch]:
         yield from self._database.sql(query).to_arrow_reader(_BATCH)

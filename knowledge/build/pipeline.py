@@ -1,6 +1,5 @@
 """A build from start to end: gather, merge, derive, fit, publish."""
 
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +8,17 @@ from threadpoolctl import threadpool_limits
 from tailsieve.knowledge.build.gather import gather
 from tailsieve.knowledge.build.merge import merge
 from tailsieve.knowledge.build.recipe import Progress, Recipe, Silent
-from tailsieve.knowledge.mining.shard import TOKENS_FILE
-from tailsieve.knowledge.scoring.classifier import encode_models
+from tailsieve.knowledge.build.relations import RelationBuilder, Relations
+from tailsieve.knowledge.build.seeds import read_given_seeds
+from tailsieve.knowledge.mining.tokens import TOKENS_FILE
+from tailsieve.knowledge.relations.catalogue import Catalogue, read_relations
+from tailsieve.knowledge.scoring.models import write_models
 from tailsieve.knowledge.scoring.tables import Tables, flatten
+from tailsieve.knowledge.scoring.typecheck import TypeCheck
 from tailsieve.knowledge.store import Draft, Published
 from tailsieve.knowledge.training.unlabelled import fit_without_labels
 from tailsieve.knowledge.vectors import classes, entities
-from tailsieve.knowledge.vectors.derive import derive
+from tailsieve.knowledge.vectors.derive import Derived, derive
 from tailsieve.knowledge.vectors.mentions import WINDOW, Corpus
 from tailsieve.schemas.errors import TailsieveError
 
@@ -38,38 +41,51 @@ def _counts(tables: Tables) -> dict[str, int]:
     return {**counts, "edges": len(tables.edges.ids), "terms": len(tables.terms.keys)}
 
 
+def write_knowledge(draft: Draft, derived: Derived, relations: Relations) -> None:
+    groups = {
+        "tables": derived.tables,
+        "exhibits": derived.exhibits,
+        "conceptualiser": derived.readings.reader,
+        "pairs": relations.pairs,
+    }
+    for prefix, group in groups.items():
+        for name, array in flatten(group, prefix):
+            draft.put_array(name, array)
+    for table, records in relations.records.items():
+        draft.put_records(table, records)
+
+
 def build_snapshot(
     store: Path, recipe: Recipe, *, activate: bool = False, progress: Progress | None = None
 ) -> Published:
     """Write a new version into the store. Equal sources give an equal id."""
     recipe.check()
     progress = progress or Silent()
+    catalogue = Catalogue(read_relations(recipe.relations))
+    seeds = read_given_seeds(recipe.seeds, catalogue)
     # The threads of a matrix product may sum in any order, which would change the id.
     with Draft(store) as draft, threadpool_limits(1):
-        gathered = gather(recipe, draft.scratch, progress)
+        gathered = gather(recipe, catalogue, draft.scratch, progress)
+        shards = [shard / TOKENS_FILE for shard in gathered.shards]
         progress.stage("Merging")
         graph = merge(gathered.parts, gathered.lexicon.stems, draft.scratch)
-        if len(graph.edges.ids) == 0:
+        if len(graph.edges.ids) == 0 and not seeds:
             raise TailsieveError(
                 "The sources hold no isA pair. Add --starter, or give more text or an --isa file."
             )
         progress.stage("Deriving seeds and contexts")
-        derived = derive(graph, Corpus([shard / TOKENS_FILE for shard in gathered.shards], graph.terms.index))
+        derived = derive(graph, Corpus(shards, graph.terms.index))
         progress.stage("Fitting the classifier")
-        classifier = fit_without_labels(graph, derived)
+        types = TypeCheck(derived.tables, fit_without_labels(graph, derived))
+        builder = RelationBuilder(graph.terms, types, derived.readings.reader, gathered.curated, catalogue)
+        relations = builder.build(seeds, shards, progress)
         progress.stage("Writing the snapshot")
-        arrays = chain(
-            flatten(derived.tables, "tables"),
-            flatten(derived.exhibits, "exhibits"),
-            flatten(derived.readings.reader, "conceptualiser"),
-        )
-        for name, array in arrays:
-            draft.put_array(name, array)
+        write_knowledge(draft, derived, relations)
         return draft.publish(
-            encode_models({"isa": classifier, "isa.unlabelled": classifier}),
+            write_models({"isa": types.classifier, **relations.models}, {}),
             settings=_SETTINGS,
             sources=gathered.sources,
-            counts=_counts(derived.tables),
+            counts=_counts(derived.tables) | relations.counts,
             trained=False,
             activate=activate,
         )

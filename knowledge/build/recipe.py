@@ -19,9 +19,12 @@ class Recipe:
     isa: Sequence[Path] = ()
     attributes: Sequence[Path] = ()
     corpus: Sequence[Path] = ()
+    seeds: Sequence[Path] = ()
+    relations: Path | None = None
 
     def files(self) -> list[tuple[str, Path]]:
-        kinds = {"isa": self.isa, "attributes": self.attributes, "corpus": self.corpus}
+        kinds = {"isa": self.isa, "attributes": self.attributes, "corpus": self.corpus, "seeds": self.seeds}
+        kinds["relations"] = [self.relations] if self.relations else []
         return [(kind, path) for kind, paths in kinds.items() for path in paths]
 
     def check(self) -> None:

@@ -27,6 +27,7 @@ class Plan:
     compare: Sequence[Compare] = ()
     corpus: Sequence[Path] = ()
     seed: int = 0
+    known_facts: bool = True
 
     def __post_init__(self) -> None:
         if self.shuffles < 1 or (self.folds is not None and self.folds < 2):

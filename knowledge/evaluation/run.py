@@ -85,11 +85,10 @@ def _mistakes(trial: Trial, predicted: Predictions) -> list[Mistake]:
 
 def _notes(trial: Trial, plan: Plan) -> list[str]:
     unknown = sum(verdict.reason == "unknown_relation" for verdict in trial.verdicts)
-    untyped = len(trial.rows) - len(trial.typed)
     rivals = bool(set(plan.compare) - {Compare.FEATURES})
     notes = {
         f"{unknown:,} rows have a relation that the snapshot does not know.": unknown,
-        f"{untyped:,} rows are not isA, and keep the snapshot's own verdicts.": plan.folds and untyped,
+        "The known facts of binary relations were not looked up.": not plan.known_facts,
         "This snapshot was trained. If it saw these labels, the figures flatter it: use --folds.": (
             not plan.folds and trial.validator.snapshot.manifest.trained
         ),
@@ -107,7 +106,7 @@ def _notes(trial: Trial, plan: Plan) -> list[str]:
 def evaluate(snapshot: Snapshot, rows: Sequence[Labelled], plan: Plan, progress: Progress) -> Evaluation:
     """Score the labels, with the snapshot's own model or by cross-validation. All variants share folds."""
     progress.stage("Judging the labels")
-    trial = Trial(snapshot, rows, abstain=plan.abstain)
+    trial = Trial(snapshot, rows, abstain=plan.abstain, known_facts=plan.known_facts)
     if plan.compare and len(trial.typed) < len(rows):
         raise TailsieveError("--compare covers isA only. Put the other relations' labels in another file.")
     splits = [trial.folds(plan.folds, plan.seed + n) if plan.folds else None for n in range(plan.shuffles)]

@@ -1,6 +1,5 @@
 """The map step of a build: everything that one shard of the corpus yields on its own."""
 
-import io
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,13 +9,12 @@ from tailsieve.knowledge.ledger import Ledger, Spelling
 from tailsieve.knowledge.mining.attributes import attribute_pairs, contrasted_attributes
 from tailsieve.knowledge.mining.definitions import definitions
 from tailsieve.knowledge.mining.hearst import listed_pairs
+from tailsieve.knowledge.mining.tokens import TOKENS_FILE, tokens_file
 from tailsieve.knowledge.scoring.tables import Origin
 from tailsieve.knowledge.sources.corpus import Document
 from tailsieve.knowledge.text import wordclasses as tags
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.tagging import Tagged, tag_texts
-
-TOKENS_FILE = "tokens.npz"
 
 
 def mine_shard(documents: Sequence[Document], lexicon: Lexicon) -> dict[str, bytes]:
@@ -40,9 +38,8 @@ def mine_shard(documents: Sequence[Document], lexicon: Lexicon) -> dict[str, byt
     keys = ledger.keys(whole.vocabulary)
     letters = np.frombuffer(whole.tags.encode(), np.uint8)
     _count_usage(ledger, whole, keys, letters)
-    tokens = io.BytesIO()
-    np.savez(tokens, keys=keys, tokens=whole.tokens, tags=letters)
-    return {**ledger.files(), TOKENS_FILE: tokens.getvalue()}
+    titles = [document.title for document in documents]
+    return {**ledger.files(), TOKENS_FILE: tokens_file(whole, keys, titles, lexicon.stems)}
 
 
 def _count_usage(ledger: Ledger, text: Tagged, keys: Array, letters: Array) -> None:

@@ -87,11 +87,3 @@ class Classifier:
         weights = np.zeros((len(stored.weights), len(features) + 1))
         weights[:, [*map(features.index, stored.features), -1]] = stored.weights
         return cls(features, np.array(stored.keys, np.uint64), weights, np.array(stored.thresholds))
-
-
-def encode_models(models: dict[str, Classifier]) -> bytes:
-    return msgspec.msgpack.encode({name: model.stored() for name, model in models.items()})
-
-
-def decode_models(content: bytes) -> dict[str, Stored]:
-    return msgspec.msgpack.decode(content, type=dict[str, Stored])

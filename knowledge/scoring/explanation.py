@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tailsieve.knowledge.scoring.features import FEATURES
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.relations.arguments import read_arguments
+from tailsieve.knowledge.relations.catalogue import Sense, Special
+from tailsieve.knowledge.scoring.classifier import Classifier
 from tailsieve.knowledge.scoring.tables import FULL, Exhibits, Vectors, assemble
-from tailsieve.knowledge.scoring.validator import Validator, is_isa
+from tailsieve.knowledge.scoring.validator import Validator, query_of
 from tailsieve.schemas.events import Candidate, Verdict
 
 _SHOWN = 10
@@ -40,14 +43,17 @@ def _shared(own: dict[int, float], seeds: dict[int, float]) -> list[int]:
     return _strongest({term: weight * seeds[term] for term, weight in own.items() if term in seeds})
 
 
-def explain(validator: Validator, candidate: Candidate) -> Explanation:
-    """The verdict that `judge` gives, with the seeds, the shared contexts and each feature's share."""
-    (verdict,) = validator.judge([candidate])
-    if not is_isa(candidate.relation) or candidate.negated:
-        return Explanation(verdict, {}, [])
+def _shares(classifier: Classifier, keys: Array, features: Array) -> list[Share]:
+    values = np.append(features, 1.0)
+    log_odds = classifier.weights[classifier.rows(keys)[0]] * values
+    shares = map(Share, (*classifier.features, "intercept"), values.tolist(), log_odds.tolist())
+    return sorted((share for share in shares if share.log_odds), key=lambda share: -abs(share.log_odds))
+
+
+def _explain_type(validator: Validator, candidate: Candidate) -> tuple[dict[str, list[str]], list[Share]]:
     exhibits: Exhibits = assemble(Exhibits, "exhibits", validator.snapshot.array)
-    tables, classifier = validator.types.tables, validator.types.classifier
-    measured = validator.types.check([candidate.subject], [candidate.object]).measured
+    tables = validator.types.tables
+    measured = validator.types.check([candidate.subject], [candidate.object], [candidate.sentence]).measured
     entity, wanted = measured.terms[0].tolist()
     isa, attribute, concept, words = (
         _shared(entries(own, entity), entries(seeds, wanted))
@@ -63,12 +69,41 @@ def explain(validator: Validator, candidate: Candidate) -> Explanation:
         "Shared concepts": exhibits.medoids[concept].tolist(),
         "Shared words": words,
     }
-    values = np.append(measured.features[0], 1.0)
-    log_odds = classifier.weights[classifier.rows(measured.class_keys)[0]] * values
-    shares = [
-        Share(*share)
-        for share in zip((*FEATURES, "intercept"), values.tolist(), log_odds.tolist(), strict=True)
-        if share[2]
-    ]
     findings = {heading: list(map(exhibits.name, terms)) for heading, terms in found.items()}
-    return Explanation(verdict, findings, sorted(shares, key=lambda share: -abs(share.log_odds)))
+    return findings, _shares(validator.types.classifier, measured.class_keys, measured.features[0])
+
+
+def _explain_pair(
+    validator: Validator, candidate: Candidate, sense: Sense
+) -> tuple[dict[str, list[str]], list[Share]]:
+    check, query, relation = validator.relations, query_of(candidate, sense), sense.relation
+    learned = check.readers[relation.name].learned
+    (judged,) = check.judge(relation.name, [query])
+    subject, object = read_arguments(check.types, learned, [query.subject, query.object])
+    known = [
+        check.facts.partners(learned, subject, is_subject=True),
+        check.facts.partners(learned, object, is_subject=False),
+    ]
+    findings = {
+        "Read as": [f"{query.subject} {relation.name} {query.object}"],
+        "Wanted subject": relation.subject,
+        "Wanted object": relation.object,
+        "Known objects": list(dict.fromkeys(fact.names[0] for fact in known[0]))[:_SHOWN],
+        "Known subjects": list(dict.fromkeys(fact.names[0] for fact in known[1]))[:_SHOWN],
+        "Seeds": learned.best_seeds[:_SHOWN],
+        "Matched patterns": [learned.patterns[pattern].text for pattern in judged.patterns[:_SHOWN]],
+    }
+    keys = np.array([[learned.key]], np.uint64)
+    return findings, [] if judged.features is None else _shares(
+        check.models[judged.model], keys, judged.features
+    )
+
+
+def explain(validator: Validator, candidate: Candidate) -> Explanation:
+    """The verdict that `judge` gives, with the seeds, the shared contexts or patterns, and each feature's share."""
+    (verdict,), sense = validator.judge([candidate]), validator.sense(candidate)
+    if isinstance(sense, Sense):
+        return Explanation(verdict, *_explain_pair(validator, candidate, sense))
+    if sense is Special.ISA:
+        return Explanation(verdict, *_explain_type(validator, candidate))
+    return Explanation(verdict, {"Known relations": ["isA", *sorted(validator.relations.readers)]}, [])

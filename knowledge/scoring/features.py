@@ -64,11 +64,12 @@ SECTIONS = {
     "modifier": ("present", "matched", "all_matched", "missed", "name_missed"),
     "entity_shape": SHAPE,
     "class_shape": SHAPE,
+    "sentence": ("states", "denies"),  # Left at 0 here: most candidates have no sentence.
 }
 FEATURES = tuple(f"{section}.{name}" for section, names in SECTIONS.items() for name in names)
 (
     _GRAPH, _CONTEXT, _HAS, _WEIGHTED, _ENTITY, _CLASS, _ENTITY_DISCOUNT, _CLASS_DISCOUNT, _AGAINST,
-    _REVERSE, _ENDING, _OPENING, _HEAD_CLASS, _NAMESAKE, _MODIFIER, _ENTITY_SHAPE, _CLASS_SHAPE,
+    _REVERSE, _ENDING, _OPENING, _HEAD_CLASS, _NAMESAKE, _MODIFIER, _ENTITY_SHAPE, _CLASS_SHAPE, SENTENCE,
 ) = (FEATURES.index(f"{section}.{names[0]}") for section, names in SECTIONS.items())  # fmt: skip
 _SUPPORTING_SECTIONS = ("graph", "context", "weighted", "ending", "opening", "head_class", "namesake")
 SUPPORTING = np.array(

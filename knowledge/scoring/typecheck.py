@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
-from tailsieve.knowledge.scoring.classifier import Classifier, decode_models
-from tailsieve.knowledge.scoring.features import FEATURES, Finding, Measured, measure
-from tailsieve.knowledge.scoring.tables import Tables, assemble
-from tailsieve.knowledge.store import Snapshot
+from tailsieve.knowledge.relations.isa import read_isa_sentences
+from tailsieve.knowledge.scoring.classifier import Classifier
+from tailsieve.knowledge.scoring.features import SENTENCE, Finding, Measured, measure
+from tailsieve.knowledge.scoring.tables import Tables
 from tailsieve.schemas.events import Decision, Reason
 
 Outcome = tuple[Decision, Reason]
 KNOWN_SCORE = 0.9  # The least that a known fact scores.
-_HOPE = 0.05  # What is left of the score where a finding settles the matter against it.
+HOPE = 0.05  # What is left of the score where a finding settles the matter against it.
 _SETTLED_AGAINST = [Finding.REVERSED, Finding.NOT_AN_ENTITY]
 # For each finding, the outcome below the threshold and the outcome from it.
 _OUTCOMES: dict[Finding, tuple[Outcome, Outcome]] = {
@@ -58,7 +58,7 @@ def decide(classifier: Classifier, measured: Measured) -> Checked:
     scores = classifier.probabilities(measured.features, rows)
     findings = measured.findings
     scores = np.where(findings == Finding.KNOWN_FACT, np.maximum(scores, KNOWN_SCORE), scores)
-    scores = np.where(np.isin(findings, _SETTLED_AGAINST), _HOPE * scores, scores).round(4)
+    scores = np.where(np.isin(findings, _SETTLED_AGAINST), HOPE * scores, scores).round(4)
     return Checked(measured, scores, scores >= classifier.thresholds[rows])
 
 
@@ -69,10 +69,15 @@ class TypeCheck:
     tables: Tables
     classifier: Classifier
 
-    @classmethod
-    def of(cls, snapshot: Snapshot) -> "TypeCheck":
-        classifier = Classifier.load(decode_models(snapshot.model)["isa"], FEATURES)
-        return cls(assemble(Tables, "tables", snapshot.array), classifier)
-
-    def check(self, entities: Sequence[str], classes: Sequence[str]) -> Checked:
-        return decide(self.classifier, measure(self.tables, entities, classes))
+    def check(
+        self, entities: Sequence[str], classes: Sequence[str], sentences: Sequence[str | None] = ()
+    ) -> Checked:
+        measured = measure(self.tables, entities, classes)
+        if any(sentences):
+            rows = [row for row, sentence in enumerate(sentences) if sentence]
+            said = ([column[row] or "" for row in rows] for column in (entities, classes, sentences))
+            measured.features[rows, SENTENCE:] = read_isa_sentences(self.tables.stems, *said)
+            measured.features[measured.findings == Finding.NO_EVIDENCE, SENTENCE] = (
+                0  # Gibberish has sentences too.
+            )
+        return decide(self.classifier, measured)

@@ -1,6 +1,6 @@
 """Text to mine: plain, where a line is a document, or JSON Lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from tailsieve.knowledge.sources.lines import NOT_UTF8, BadLine, content_suffix, is_utf8, read_lines
 
+SHARD_CHARACTERS = 4_000_000
 JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
 
 
@@ -37,3 +38,16 @@ def read_documents(path: Path) -> Iterator[Document]:
         except (msgspec.DecodeError, RecursionError) as error:
             raise BadLine(path, number, f"expected a JSON object with `text` ({error})") from error
         yield document
+
+
+def shards_of(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Runs of documents of about `SHARD_CHARACTERS` each."""
+    shard, size = [], 0
+    for document in documents:
+        shard.append(document)
+        size += len(document.text) + 1
+        if size >= SHARD_CHARACTERS:
+            yield shard
+            shard, size = [], 0
+    if shard:
+        yield shard

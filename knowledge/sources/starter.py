@@ -35,7 +35,7 @@ def starter_provenance() -> list[Provenance]:
     ]
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """An ISO name without its qualifiers: "Burma, Socialist Republic of" is Burma."""
     return re.split(r",| \(| \[", name)[0]
 
@@ -57,10 +57,10 @@ def _places() -> Iterator[Member]:
         for abbreviation in (code, land["iso3"]) if land["capital"] else ():
             yield Member(abbreviation, {"country": _ALIAS}, 0.5, [])
     for former in pycountry.historic_countries:
-        yield Member(_plain(former.name), {"country": 0.7, "former country": 1.0}, 0.5, [])
+        yield Member(plain_name(former.name), {"country": 0.7, "former country": 1.0}, 0.5, [])
     for part in sorted(pycountry.subdivisions, key=lambda part: str(part.code)):
         yield Member(
-            _plain(part.name), {_plain(part.type).lower(): 1.0}, 0.5, where.get(part.country_code, [])
+            plain_name(part.name), {plain_name(part.type).lower(): 1.0}, 0.5, where.get(part.country_code, [])
         )
     for county in geonames.get_us_counties():
         yield Member(county["name"], {"county": 1.0}, 0.5, where["US"])
@@ -86,17 +86,17 @@ def _places() -> Iterator[Member]:
 def _currencies_and_languages() -> Iterator[Member]:
     english = babel.Locale("en")
     currencies = [*english.currencies.values(), *(currency.name for currency in pycountry.currencies)]
-    for name in sorted(set(map(_plain, currencies))):
+    for name in sorted(set(map(plain_name, currencies))):
         yield Member(name, {"currency": 1.0}, 1.0, name.split()[:-1])
     for unit in sorted(
-        {_plain(name).split()[-1] for code, name in english.currencies.items() if code[0] != "X"}
+        {plain_name(name).split()[-1] for code, name in english.currencies.items() if code[0] != "X"}
     ):
         yield Member(unit, {"currency": 0.8}, 1.0, [])
     for code in sorted(currency.alpha_3 for currency in pycountry.currencies):
         yield Member(code, {"currency": _ALIAS}, 0.5, [])
-    for name in sorted(set(map(_plain, english.languages.values()))):
+    for name in sorted(set(map(plain_name, english.languages.values()))):
         yield Member(name, {"language": 1.0}, 1.0, [])
-    for name in sorted({_plain(language.name) for language in pycountry.languages}):
+    for name in sorted({plain_name(language.name) for language in pycountry.languages}):
         yield Member(name, {"language": 0.6}, 0.3, [])
 
 

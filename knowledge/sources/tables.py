@@ -77,10 +77,10 @@ def read_counts(path: Path, columns: tuple[str, str]) -> Iterator[tuple[str, str
         log.warning(message, path, blanks, *columns, first_blank)
 
 
-def read_seeds(path: Path) -> list[Triple]:
-    """Read `subject`, `relation` and `object`; other columns are ignored."""
+def read_seeds(path: Path) -> list[tuple[int, Triple]]:
+    """Read each line's number, `subject`, `relation` and `object`; other columns are ignored."""
     rows = _or_raise(_named_rows(path, read_lines(path), TRIPLE_COLUMNS))
-    return [Triple(*(row.fields[name] for name in TRIPLE_COLUMNS)) for row in rows]
+    return [(row.line, Triple(*(row.fields[name] for name in TRIPLE_COLUMNS))) for row in rows]
 
 
 def read_labels(path: Path) -> list[Labelled]:

@@ -31,7 +31,10 @@ class KeyIndex(NamedTuple):
     def of(cls, keys: Array) -> "KeyIndex":
         buckets = np.uint64(max(len(keys) // 2, 1))
         sizes = np.bincount((((keys >> _HALF) * buckets) >> _HALF).astype(np.int64), minlength=int(buckets))
-        return cls(keys, np.concatenate([[0], np.cumsum(sizes)]).astype(np.uint32))
+        index = cls(keys.view(), np.concatenate([[0], np.cumsum(sizes)]).astype(np.uint32))
+        # As in a snapshot, so that one compiled kernel serves both.
+        index.keys.flags.writeable = index.start.flags.writeable = False
+        return index
 
 
 class Stems(NamedTuple):
@@ -49,7 +52,7 @@ class Stems(NamedTuple):
         singular = np.array([word_key(word) for word in pairs.values()], np.uint64)
         closed = np.array([word in CLOSED_WORDS for word in pairs])
         stems = cls(KeyIndex.of(keys[order]), singular[order], closed[order])
-        for array in (*stems.words, stems.singular, stems.closed):
+        for array in (stems.singular, stems.closed):
             array.flags.writeable = False
         return stems
 
@@ -95,6 +98,13 @@ def _finish(state: np.uint64) -> np.uint64:
 def chain(key: np.uint64, word: np.uint64) -> np.uint64:
     """The key of a phrase with one more word."""
     return _finish(key * _GOLDEN + word)
+
+
+def chain_all(keys: Array, words: Array) -> Array:
+    """`chain` for whole arrays."""
+    state = keys * _GOLDEN + words
+    state = (state ^ (state >> _HALF)) * _SPREAD
+    return np.asarray(state ^ (state >> _HALF))
 
 
 @kernel

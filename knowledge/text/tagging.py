@@ -15,6 +15,7 @@ from tailsieve.knowledge.text.lexicon import Lexicon
 _TOKEN = re.compile(
     r"""(?:[A-Z]\.)+(?![a-z])
       | (?:Mr|Mrs|Ms|Dr|St|Mt|Ft|Jr|Sr|Inc|Ltd|Co|Corp|Bros|Prof|Gen|Rev|No|vs|ca|[bcd]|e\.g|i\.e)\.
+      | (?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.
       | \w+(?:(?:['\u2019](?!s\b)|&|(?<=\d)[.,](?=\d))\w+)*(?:\+\+|\#)?
       | ['\u2019]s\b
       | (?<!\w)- | -(?!\w)

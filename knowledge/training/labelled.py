@@ -1,5 +1,6 @@
 """Fits a classifier to labels: the label-free one, plus what all classes share, plus each class's own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -36,6 +37,11 @@ class Sample:
     good: Array
     groups: Array  # Pairs of one group, which is their entity, stay in one fold.
 
+    @classmethod
+    def joined(cls, samples: Sequence["Sample"]) -> "Sample":
+        columns = ((each.features, each.keys, each.good, each.groups) for each in samples)
+        return cls(*map(np.concatenate, zip(*columns, strict=True)))
+
     def __getitem__(self, rows: Array) -> "Sample":
         return Sample(self.features[rows], self.keys[rows], self.good[rows], self.groups[rows])
 
@@ -46,11 +52,12 @@ def grouped_folds(groups: Array, count: int, seed: int) -> Array:
     return np.asarray(np.random.default_rng(seed).permutation(len(distinct))[inverse] % count)
 
 
-def _fit(base: Classifier, sample: Sample, spread: Spread) -> Classifier:
+def fit_departures(base: Classifier, sample: Sample, spread: Spread) -> Classifier:
+    """A classifier with a row for each key in the sample, besides those that the base has."""
     count, width = sample.features.shape
     centre = sample.features.mean(axis=0, dtype=np.float64)
     centred = sample.features - centre
-    prior = base.logits(sample.features, np.zeros(count, np.int64))
+    prior = base.logits(sample.features, base.rows(sample.keys))
     keys, inverse = np.unique(sample.keys, return_inverse=True)
     own, head = inverse.reshape(sample.keys.shape).T
     heads = np.flatnonzero(np.bincount(head, minlength=len(keys)) >= _LABELS_FOR_OWN_WEIGHTS)
@@ -87,9 +94,9 @@ def _fit(base: Classifier, sample: Sample, spread: Spread) -> Classifier:
     def uncentred(weights: Array) -> Array:
         return np.concatenate([weights, -(weights @ centre)[..., None]], axis=-1)
 
-    common = slope * base.weights[0] + uncentred(shared * spread.shared)
+    common = uncentred(shared * spread.shared)
     common[-1] += model.intercept_[0]
-    weights = np.tile(common, (len(keys), 1))
+    weights = slope * base.weights[base.rows(keys[:, None])] + common
     weights[heads] += uncentred(departed.reshape(len(heads), width) * spread.own)
     weights[:, -1] += offsets * spread.intercept
     narrow, wide = np.unique(np.column_stack([own, head])[own != head], axis=0).T
@@ -97,15 +104,17 @@ def _fit(base: Classifier, sample: Sample, spread: Spread) -> Classifier:
     weights[narrow, -1] += offsets[narrow] * spread.intercept
     classes = len(np.unique(head))
     reach = classes**2 / (classes**2 + _CLASSES_TO_GENERALISE**2)
-    general = (1 - reach) * base.weights[0] + reach * common
-    return Classifier(base.features, keys, np.vstack([general, weights]), np.full(len(keys) + 1, 0.5))
+    general = (1 - reach) * base.weights[0] + reach * (slope * base.weights[0] + common)
+    every_key, first = np.unique(np.concatenate([keys, base.keys]), return_index=True)
+    weights = np.vstack([general, np.vstack([weights, base.weights[1:]])[first]])
+    return Classifier(base.features, every_key, weights, np.full(len(weights), 0.5))
 
 
 def _held_out_scores(base: Classifier, sample: Sample, spread: Spread) -> Array:
     folds = grouped_folds(sample.groups, _INNER_FOLDS, seed=0)
-    scores = base.probabilities(sample.features, np.zeros(len(folds), np.int64))
+    scores = base.probabilities(sample.features, base.rows(sample.keys))
     for fold in np.unique(folds) if folds.any() else ():
-        fitted, held = _fit(base, sample[folds != fold], spread), sample[folds == fold]
+        fitted, held = fit_departures(base, sample[folds != fold], spread), sample[folds == fold]
         scores[folds == fold] = fitted.probabilities(held.features, fitted.rows(held.keys))
     return scores
 
@@ -116,9 +125,11 @@ def fit_with_labels(base: Classifier, sample: Sample, target_precision: float | 
     spread = max(
         scores, key=lambda tried: np.log(np.where(sample.good, scores[tried], 1 - scores[tried])).sum()
     )
-    fitted = _fit(base, sample, spread)
+    fitted = fit_departures(base, sample, spread)
     if target_precision is None:
-        fitted.thresholds[1:] = balanced_threshold(scores[spread], sample.good)
+        fitted.thresholds[fitted.rows(sample.keys.reshape(-1, 1))] = balanced_threshold(
+            scores[spread], sample.good
+        )
     else:
         fitted.thresholds[:] = threshold_for_precision(scores[spread], sample.good, target_precision)
     return fitted

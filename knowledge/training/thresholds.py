@@ -9,14 +9,19 @@ _ENOUGH_OF_EACH = 20
 
 
 def balanced_threshold(scores: Array, good: Array) -> float:
-    """The threshold with the best WF1: F1 on good and on bad pairs, weighted by their shares. Smoothed."""
+    """The threshold with the best F1 on good and on bad pairs, weighted by the roots of their shares.
+
+    Scores near a threshold count for both sides, so that one row cannot move it far.
+    """
     if min(good.sum(), (~good).sum()) < _ENOUGH_OF_EACH:
         return 0.5
     thresholds = np.linspace(0.2, 0.8, 61)
     accepted = 1 / (1 + np.exp((thresholds[:, None] - scores) / 0.04))
     kept, dropped = accepted @ good, (1 - accepted) @ ~good
     errors = len(good) - kept - dropped
-    weighted = good.sum() * kept / (2 * kept + errors) + (~good).sum() * dropped / (2 * dropped + errors)
+    weighted = good.sum() ** 0.5 * kept / (2 * kept + errors) + (~good).sum() ** 0.5 * dropped / (
+        2 * dropped + errors
+    )
     return float(thresholds[weighted.argmax()])
 
 

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.scoring.classifier import Classifier
-from tailsieve.knowledge.scoring.features import FEATURES, OPPOSING, SUPPORTING, Finding, measure
+from tailsieve.knowledge.scoring.features import FEATURES, OPPOSING, SENTENCE, SUPPORTING, Finding, measure
 from tailsieve.knowledge.scoring.tables import Trait
 from tailsieve.knowledge.training import mistakes
 from tailsieve.knowledge.training.holdout import hide, hold_out
@@ -31,6 +31,8 @@ SHARES = {
 }
 _ENOUGH, _ROUNDS = 2000, 8  # A small graph is held out several times over.
 _COMPLETE, _WELL_CITED = 150, 60  # As stored: 59%, and 20 members.
+# An extractor's wrong facts have sentences that seem to state them too, so a statement adds little.
+_SENTENCE_LOG_ODDS = (0.5, -3.0)
 _WORTH = 100  # What all the made-up examples weigh, in real ones.
 _NO_EVIDENCE_LOG_ODDS = -0.1  # Missing evidence is no evidence against, and no ground to accept.
 
@@ -113,6 +115,7 @@ def fit_examples(examples: list[Examples]) -> Classifier:
         if not wrong_way.any():
             fitted = np.append(model.coef_[0] * scale * used, model.intercept_)
             fitted[FEATURES.index("against.no_evidence")] = _NO_EVIDENCE_LOG_ODDS - fitted[-1]
+            fitted[SENTENCE:-1] = _SENTENCE_LOG_ODDS
             return Classifier.shared(FEATURES, fitted)
         used &= ~wrong_way
 

@@ -18,6 +18,9 @@ COMMANDS = {
     "judge": "judge",
     "explain": "explain",
     "evaluate": "evaluate",
+    "patterns": "patterns",
+    "extract": "patterns",
+    "compare-patterns": "patterns",
     "run": "run",
     "snapshots": "snapshots",
 }
@@ -36,7 +39,7 @@ class _Commands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
             return None
-        command = getattr(import_module(f"{__name__}.{COMMANDS[cmd_name]}"), cmd_name)
+        command = getattr(import_module(f"{__name__}.{COMMANDS[cmd_name]}"), cmd_name.replace("-", "_"))
         if isinstance(command, typer.Typer):
             return typer.main.get_command(command)
         single = typer.Typer(add_completion=False, rich_markup_mode="markdown")

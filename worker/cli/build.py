@@ -40,12 +40,18 @@ def build(
     corpus: Annotated[
         list[Path] | None, typer.Option(help="Text, or JSON Lines with `text` and `title`.")
     ] = None,
+    seeds: Annotated[
+        list[Path] | None, typer.Option(help="A table of subject, relation, object. Noise is fine.")
+    ] = None,
+    relations: Annotated[
+        Path | None, typer.Option(help="A TOML file that declares your own relations.")
+    ] = None,
     activate: ActivateOption = False,
 ) -> None:
     """Build a snapshot, with a classifier that needs no labels. Repeat an option for several files."""
     from tailsieve.knowledge.build import Recipe, build_snapshot
 
-    recipe = Recipe(starter, wordnet, isa or (), attributes or (), corpus or ())
+    recipe = Recipe(starter, wordnet, isa or (), attributes or (), corpus or (), seeds or (), relations)
     with progress_bar() as progress:
         published = build_snapshot(out, recipe, activate=activate, progress=progress)
     _announce(out, published)

@@ -54,6 +54,9 @@ def evaluate(
         list[Path] | None, typer.Option(help="Text for the BM and PM baselines. Implies `--compare methods`.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Seeds the folds and the bootstrap.")] = 0,
+    no_known_facts: Annotated[
+        bool, typer.Option("--no-known-facts", help="Judge relations without looking facts up.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
     report: Annotated[Path | None, typer.Option(metavar="DIR", help="Write `index.html` here.")] = None,
     no_abstain: NoAbstainOption = False,
@@ -67,7 +70,7 @@ def evaluate(
     from tailsieve.knowledge.store import Snapshot
 
     wanted = [*(compare or ()), *([Compare.METHODS] if corpus else [])]
-    plan = Plan(folds, shuffles, not no_abstain, wanted, corpus or (), seed)
+    plan = Plan(folds, shuffles, not no_abstain, wanted, corpus or (), seed, not no_known_facts)
     rows = [row for path in labels for row in read_labels(path)]
     opened = Snapshot.open(snapshot)
     # A wrong path should fail now, and not after the cross-validation.

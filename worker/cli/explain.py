@@ -41,9 +41,9 @@ def explain(
 
     found = Table(show_header=False, box=None, pad_edge=False)
     similarities = msgspec.structs.asdict(verdict.evidence).items()
-    shown = [f"{name} {'none' if value is None else format(value, '.2f')}" for name, value in similarities]
+    shown = [f"{name} {value:.2f}" for name, value in similarities if value is not None]
     for heading, items in {"Evidence": shown, **findings}.items():
-        found.add_row(heading, ", ".join(items) or "none")
+        found.add_row(heading, ("\n" if heading == "Matched patterns" else ", ").join(items) or "none")
     console.print("", found, sep="\n")
     if shares:
         table = Table("Feature", "Value", "Log-odds", box=None, pad_edge=False)

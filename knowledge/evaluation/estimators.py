@@ -1,0 +1,113 @@
+"""CEPRA against FE, CE and Espresso, extracting for held-out seeds as the other seeds are corrupted."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from tailsieve.knowledge.build.recipe import Progress
+from tailsieve.knowledge.build.seeds import read_given_seeds, relation_seeds
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.patterns import estimators
+from tailsieve.knowledge.patterns.collections import Collection, Seed, collect, hook_sentences
+from tailsieve.knowledge.patterns.extraction import document_units
+from tailsieve.knowledge.patterns.learning import candidate_patterns
+from tailsieve.knowledge.patterns.matching import Matcher, Pattern, matches
+from tailsieve.knowledge.relations.learned import PLACES
+from tailsieve.knowledge.relations.mentions import MentionReader
+from tailsieve.knowledge.scoring.validator import Validator
+from tailsieve.knowledge.sources.corpus import read_documents, shards_of
+from tailsieve.knowledge.sources.facts import Curated
+
+CORRUPTED = (0.0, 0.25, 0.5)
+_HELD_OUT = 0.3
+_RIVALS = {"FE": estimators.frequency, "CE": estimators.confidence, "Espresso": estimators.espresso}
+
+
+class Outcome(NamedTuple):
+    """Precision is over distinct extractions, and recall over the held-out seeds whose hook the corpus names."""
+
+    method: str
+    corrupted: float
+    patterns: int
+    precision: float
+    recall: float
+
+
+def corrupt(seeds: Sequence[Seed], share: float, rng: np.random.Generator) -> list[Seed]:
+    """That share of the seeds get the target of a seed that has another."""
+    spoilt = list(seeds)
+    for place in rng.permutation(len(seeds))[: round(share * len(seeds))].tolist():
+        others = (seeds[other] for other in rng.integers(len(seeds), size=20).tolist())
+        target = next((other.target for other in others if other.target != seeds[place].target), 1)
+        spoilt[place] = seeds[place]._replace(target=target)
+    return spoilt
+
+
+def _quality(held: Collection, patterns: Sequence[Pattern]) -> tuple[float, float]:
+    _, hooks, targets = matches(Matcher.of(patterns), held.units, held.is_hook, held.is_target)
+    mentions, seeds, correct = held.bind(hooks, targets)
+    found = set(
+        zip(seeds.tolist(), held.units.referents[targets[mentions]].tolist(), correct.tolist(), strict=True)
+    )
+    return sum(right for *_, right in found) / max(len(found), 1), len(set(seeds[correct])) / max(
+        len(held.seeds), 1
+    )
+
+
+def compare_estimators(whole: Collection, seed: int = 0) -> Iterator[Outcome]:
+    """All four rank the same candidate patterns, with the same least support, and keep as many as CEPRA does."""
+    rng = np.random.default_rng(seed)
+    is_held = {hook: rng.random() < _HELD_OUT for hook in whole.seeds_of}
+    held, rest = ([each for each in whole.seeds if is_held[each.hook] == side] for side in (True, False))
+    test = replace(whole, seeds=held)
+    for share in CORRUPTED:
+        training = replace(whole, seeds=corrupt(rest, share, rng))
+        patterns = candidate_patterns(training, rng)
+        counts = training.count(Matcher.of(patterns))
+        supported = np.count_nonzero(counts.correct, axis=1) >= estimators.SUPPORT
+        chosen: dict[str, Array] = {"CEPRA": np.flatnonzero(estimators.cepra(counts).retained)}
+        for name, score in _RIVALS.items():
+            chosen[name] = np.argsort(-score(counts) * supported, kind="stable")[: len(chosen["CEPRA"])]
+        for name, kept in chosen.items():
+            yield Outcome(
+                name, share, len(kept), *_quality(test, [patterns[place] for place in kept.tolist()])
+            )
+
+
+def compare_on_corpus(
+    validator: Validator,
+    readers: Sequence[MentionReader],
+    seeds: Sequence[Path],
+    corpus: Sequence[Path],
+    progress: Progress,
+) -> dict[str, list[Outcome]]:
+    """The comparison for each relation that has seeds. The snapshot gives only keys, places and declarations."""
+    stems, given = validator.types.tables.stems, read_given_seeds(seeds, validator.catalogue)
+    seeded = [
+        (reader.learned, relation_seeds(reader.learned.relation, given, Curated(), stems))
+        for reader in readers
+    ]
+    places = {
+        int.from_bytes(key): msgspec.msgpack.decode(value)
+        for key, value in validator.snapshot.records(PLACES)
+    }
+    progress.stage("Reading the corpus")
+    shards = (
+        document_units(shard, stems)[1]
+        for shard in shards_of(chain.from_iterable(map(read_documents, corpus)))
+    )
+    text = hook_sentences(shards, np.array([seed.hook for _, found in seeded for seed in found], np.uint64))
+    progress.stage("Comparing", len(seeded))
+    results = {}
+    for learned, found in seeded:
+        if found:
+            results[learned.relation.name] = list(
+                compare_estimators(collect(learned, text, found, places, validator.types.tables))
+            )
+        progress.advance()
+    return results

@@ -1,0 +1,1 @@
+"""Surface patterns: text as units, matching, alignment, and CEPRA."""

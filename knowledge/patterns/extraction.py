@@ -1,0 +1,81 @@
+"""CEPRA's last step: the retained patterns, applied to new text, as an extractor."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tailsieve.knowledge.build.pairs import Fitting, extract, fitting_terms
+from tailsieve.knowledge.patterns.units import END, Kind, Units, read_units, title_keys
+from tailsieve.knowledge.relations.dates import format_date
+from tailsieve.knowledge.relations.mentions import MentionReader
+from tailsieve.knowledge.scoring.tables import Tables
+from tailsieve.knowledge.sources.corpus import Document
+from tailsieve.knowledge.text.keys import Stems, find_all, term_keys
+from tailsieve.knowledge.text.lexicon import Lexicon
+from tailsieve.knowledge.text.tagging import Tagged, tag_texts
+from tailsieve.schemas.decoding import MAX_SENTENCE
+from tailsieve.schemas.events import Candidate
+
+_LEXICON = Lexicon()
+
+
+def document_units(documents: Sequence[Document], stems: Stems) -> tuple[Tagged, Units]:
+    text = tag_texts([document.text for document in documents], _LEXICON)
+    titles = title_keys([document.title for document in documents], stems)
+    return text, read_units(text, term_keys(text.vocabulary, stems), titles)
+
+
+class Extractor:
+    def __init__(self, tables: Tables, readers: Sequence[MentionReader], least_confidence: float) -> None:
+        self._tables, self._least = tables, least_confidence
+        self._readers = [
+            (
+                reader,
+                Fitting(
+                    *(
+                        fitting_terms(tables, classes)
+                        for classes in (reader.learned.relation.subject, reader.learned.relation.object)
+                    )
+                ),
+            )
+            for reader in readers
+        ]
+
+    def candidates(self, documents: Sequence[Document]) -> Iterator[Candidate]:
+        """One candidate for each fact in each sentence, from the best pattern that finds it."""
+        text, units = document_units(documents, self._tables.stems)
+        terms, sentences = find_all(self._tables.terms, units.referents), units.sentences()
+        ends = np.concatenate([[0], units.end[units.symbols == END]]).tolist()
+
+        def name(unit: int) -> str:
+            title = documents[int(np.searchsorted(text.starts, units.first[unit], side="right")) - 1].title
+            stands_for_title = title and units.referents[unit] != units.values[unit]
+            return (
+                re.split(r" \(", title or "")[0]
+                if stands_for_title
+                else text.text(units.first[unit], units.end[unit])
+            )
+
+        for reader, fitting in self._readers:
+            relation, seen = reader.learned.relation, set()
+            for pattern, hook, target in extract(reader, units, terms, fitting).T.tolist():
+                sentence, confidence = int(sentences[hook]), reader.learned.patterns[pattern].confidence
+                if units.kinds[target] in (Kind.DATE, Kind.YEAR):
+                    found = format_date(int(units.values[target]))[
+                        : 4 if relation.object == ["year"] else None
+                    ]
+                else:
+                    found = name(target)
+                if confidence >= self._least and (fact := (sentence, name(hook), found)) not in seen:
+                    seen.add(fact)
+                    words = text.text(ends[sentence], ends[sentence + 1]).strip()
+                    words = re.sub(r" ([,.;:)\]])|([(\[]) ", r"\1\2", words)[:MAX_SENTENCE]
+                    yield Candidate(
+                        fact[1],
+                        relation.name,
+                        found,
+                        sentence=words,
+                        confidence=confidence,
+                        extractor="cepra",
+                    )

@@ -1,0 +1,139 @@
+"""Patterns over units, and the compiled search for their matches."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from tailsieve.knowledge.compiled import Array, kernel, kernel_allocating
+from tailsieve.knowledge.patterns.units import END, Units
+
+HOOK, TARGET = 200, 201  # The symbols of the two slots.
+_MOST_ARGUMENTS = 32  # In one sentence. A longer list is no statement of a relation.
+_WINDOW = 62
+_ONE = np.uint64(1)
+
+
+class Pattern(Struct, frozen=True):
+    """Symbols in order. `gaps[i]` units at most may come before symbol i."""
+
+    symbols: tuple[int, ...]
+    gaps: tuple[int, ...]
+
+
+class Matcher(NamedTuple):
+    """Patterns as arrays."""
+
+    start: Array
+    symbols: Array
+    gaps: Array
+    needs: Array  # A bit for each symbol, to pass over sentences that lack one.
+    hook_first: Array
+    lead: Array  # The most units before the first slot, and between the slots.
+    reach: Array
+
+    @classmethod
+    def of(cls, patterns: Sequence[Pattern]) -> "Matcher":
+        rows = []
+        for pattern in patterns:
+            hook, target = pattern.symbols.index(HOOK), pattern.symbols.index(TARGET)
+            first, second = sorted((hook, target))
+            needs = sum({1 << symbol % 64 for symbol in pattern.symbols if symbol not in (HOOK, TARGET)})
+            lead, reach = (
+                first + sum(pattern.gaps[1 : first + 1]),
+                second - first + sum(pattern.gaps[first + 1 : second + 1]),
+            )
+            rows.append((needs, hook < target, lead, reach))
+        types = (np.uint64, np.bool_, np.int64, np.int64)
+        return cls(
+            np.cumsum([0, *(len(pattern.symbols) for pattern in patterns)]),
+            np.array([symbol for pattern in patterns for symbol in pattern.symbols], np.uint64),
+            np.array([gap for pattern in patterns for gap in pattern.gaps], np.int64),
+            *(np.array([row[column] for row in rows], kind) for column, kind in enumerate(types)),
+        )
+
+
+@kernel
+def _fits(
+    matcher: Matcher, pattern: int, symbols: Array, values: Array, hook: int, target: int, low: int, high: int
+) -> bool:
+    """Whether the pattern matches within `low:high`. A bit of `allowed` is a place that the next symbol may take."""
+    allowed = (_ONE << np.uint64(min(hook, target) - low + 1)) - _ONE
+    for at in range(matcher.start[pattern], matcher.start[pattern + 1]):
+        symbol, matched, place = matcher.symbols[at], np.uint64(0), low
+        while allowed and place < high:
+            if allowed & _ONE:
+                if place in (hook, target):
+                    found = symbol == np.uint64(HOOK if place == hook else TARGET)
+                else:
+                    found = symbol == symbols[place] or symbol == values[place]
+                if found:
+                    matched |= _ONE << np.uint64(place - low)
+            allowed >>= _ONE
+            place += 1
+        if not matched:
+            return False
+        allowed = np.uint64(0)
+        if at + 1 < matcher.start[pattern + 1]:
+            for skipped in range(matcher.gaps[at + 1] + 1):
+                allowed |= matched << np.uint64(skipped + 1)
+    return True
+
+
+@kernel_allocating
+def _search(matcher: Matcher, symbols: Array, values: Array, is_hook: Array, is_target: Array) -> Array:
+    found = [(-1, -1, -1)]
+    hooks, targets = np.empty(_MOST_ARGUMENTS, np.int64), np.empty(_MOST_ARGUMENTS, np.int64)
+    first = hook_count = target_count = 0
+    present = np.uint64(0)
+    for unit in range(len(symbols)):
+        present |= _ONE << (symbols[unit] & np.uint64(63)) | _ONE << (values[unit] & np.uint64(63))
+        if is_hook[unit] and hook_count < _MOST_ARGUMENTS:
+            hooks[hook_count] = unit
+            hook_count += 1
+        if is_target[unit] and target_count < _MOST_ARGUMENTS:
+            targets[target_count] = unit
+            target_count += 1
+        if symbols[unit] != np.uint64(END):
+            continue
+        for pattern in range(len(matcher.needs) if hook_count and target_count else 0):
+            if matcher.needs[pattern] & ~present:
+                continue
+            for one in range(hook_count):
+                for other in range(target_count):
+                    hook, target = hooks[one], targets[other]
+                    distance = target - hook if matcher.hook_first[pattern] else hook - target
+                    if 0 < distance <= matcher.reach[pattern]:
+                        low = max(first, min(hook, target) - matcher.lead[pattern])
+                        if _fits(
+                            matcher, pattern, symbols, values, hook, target, low, min(unit + 1, low + _WINDOW)
+                        ):
+                            found.append((pattern, hook, target))
+        first, hook_count, target_count, present = unit + 1, 0, 0, np.uint64(0)
+    return np.array(found)[1:]
+
+
+def matches(matcher: Matcher, units: Units, is_hook: Array, is_target: Array) -> Array:
+    """Three rows: the pattern, the hook's unit and the target's unit of every match within a sentence."""
+    return _search(matcher, units.symbols, units.values, is_hook, is_target).T
+
+
+@kernel_allocating
+def _pair_up(symbols: Array, is_hook: Array, is_target: Array, reach: int) -> Array:
+    found = [(-1, -1)]
+    for hook in range(len(symbols)):
+        for step in (-1, 1):
+            other = hook + step
+            while is_hook[hook] and 0 <= other < len(symbols) and abs(other - hook) <= reach:
+                if symbols[other] == np.uint64(END):
+                    break
+                if is_target[other]:
+                    found.append((hook, other))
+                other += step
+    return np.array(found)[1:]
+
+
+def neighbours(units: Units, is_hook: Array, is_target: Array, reach: int) -> Array:
+    """Two rows: every hook and target of one sentence that lie within `reach` units."""
+    return _pair_up(units.symbols, is_hook, is_target, reach).T

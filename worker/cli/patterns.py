@@ -1,0 +1,140 @@
+"""`tailsieve patterns`, `extract` and `compare-patterns`: what CEPRA learnt, and its uses."""
+
+import sys
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from tailsieve.schemas.errors import TailsieveError
+from tailsieve.worker.cli.options import SharedConfigOption, SnapshotOption
+from tailsieve.worker.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from tailsieve.knowledge import Validator
+    from tailsieve.knowledge.relations.mentions import MentionReader
+
+CorpusOption = Annotated[list[Path], typer.Option(help="Text, or JSON Lines with `text` and `title`.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _readers(validator: "Validator", names: list[str] | None) -> list["MentionReader"]:
+    readers = validator.relations.readers
+    if not names:
+        return [readers[name] for name in sorted(readers)]
+    senses = [validator.catalogue.senses(name) for name in names]
+    if not all(isinstance(found, list) for found in senses):
+        raise TailsieveError(
+            f"The snapshot's binary relations are {', '.join(sorted(readers))}. Name one of them."
+        )
+    return [readers[sense.relation.name] for found in senses if isinstance(found, list) for sense in found]
+
+
+def _print(title: str, header: list[str], rows: list[list[object]]) -> None:
+    console, table = (
+        Console(markup=False, highlight=False, emoji=False),
+        Table(*header, box=None, pad_edge=False),
+    )
+    for row in rows:
+        table.add_row(*(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row))
+    console.print(title, style="bold")
+    console.print(table if rows else "None.", "", sep="\n")
+
+
+def patterns(
+    snapshot: SnapshotOption,
+    relation: Annotated[
+        str | None, typer.Argument(help="Leave it out for a summary of every relation.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, help="The most patterns, and seeds, to show.")] = 20,
+    as_json: JsonOption = False,
+    config: SharedConfigOption = None,
+) -> None:
+    """List a relation's patterns with their scores, and its most doubtful seeds."""
+    from tailsieve.knowledge import Validator
+
+    every = [
+        reader.learned for reader in _readers(Validator.open(snapshot), [relation] if relation else None)
+    ]
+    if as_json:
+        for learned in every:
+            found = [
+                {**msgspec.structs.asdict(scored), "pattern": scored.text}
+                for scored in learned.patterns[:limit]
+            ]
+            shown = {
+                "relation": learned.relation.name,
+                "seeds": learned.seeds,
+                "patterns": found,
+                "doubtful": learned.doubtful[:limit],
+            }
+            typer.echo(msgspec.json.encode(shown))
+    elif relation is None:
+        counts = ("given", "borne_out", "spoken_against")
+        rows: list[list[object]] = [
+            [each.relation.name, len(each.patterns), *(each.seeds.get(count, 0) for count in counts)]
+            for each in every
+        ]
+        _print("Relations", ["Name", "Patterns", "Seeds", "Borne out", "Spoken against"], rows)
+    for learned in every if relation and not as_json else ():
+        _print(
+            f"Patterns of {learned.relation.name}",
+            ["Pattern", "f", "ETA", "J", "Confidence", "Seeds"],
+            [
+                [each.text, each.score, each.eta, each.consistency, each.confidence, each.support]
+                for each in learned.patterns[:limit]
+            ],
+        )
+        doubtful = [list(msgspec.structs.astuple(seed)) for seed in learned.doubtful[:limit]]
+        _print("Doubtful seeds", ["Subject", "Object", "The corpus says", "Matches"], doubtful)
+
+
+def extract(
+    snapshot: SnapshotOption,
+    corpus: CorpusOption,
+    relation: Annotated[list[str] | None, typer.Option(help="Extract only this. Repeat for more.")] = None,
+    min_confidence: Annotated[float, typer.Option(min=0, max=1, help="Leave out weaker patterns.")] = 0.5,
+    config: SharedConfigOption = None,
+) -> None:
+    """Apply the snapshot's patterns to text, and print candidates as JSON Lines for `judge` or a topic."""
+    from tailsieve.knowledge import Validator
+    from tailsieve.knowledge.patterns.extraction import Extractor
+    from tailsieve.knowledge.sources.corpus import read_documents, shards_of
+
+    validator = Validator.open(snapshot)
+    readers = [reader for reader in _readers(validator, relation) if reader.learned.patterns]
+    if not readers:
+        raise TailsieveError("The snapshot has no pattern to apply. Build it with --corpus and --seeds.")
+    extractor = Extractor(validator.types.tables, readers, min_confidence)
+    with progress_bar() as progress:
+        progress.stage("Extracting")
+        for shard in shards_of(chain.from_iterable(map(read_documents, corpus))):
+            sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(extractor.candidates(shard)))
+            progress.advance()
+
+
+def compare_patterns(
+    snapshot: SnapshotOption,
+    corpus: CorpusOption,
+    seeds: Annotated[list[Path], typer.Option(help="A table of subject, relation, object.")],
+    relation: Annotated[list[str] | None, typer.Option(help="Compare only on this. Repeat for more.")] = None,
+    as_json: JsonOption = False,
+    config: SharedConfigOption = None,
+) -> None:
+    """Compare CEPRA with FE, CE and Espresso on held-out seeds, as 0%, 25% and 50% of the rest are corrupted."""
+    from tailsieve.knowledge import Validator
+    from tailsieve.knowledge.evaluation.estimators import compare_on_corpus
+
+    validator = Validator.open(snapshot)
+    with progress_bar() as progress:
+        results = compare_on_corpus(validator, _readers(validator, relation), seeds, corpus, progress)
+    if as_json:
+        typer.echo(
+            msgspec.json.encode({name: [each._asdict() for each in found] for name, found in results.items()})
+        )
+    for name, found in () if as_json else results.items():
+        _print(name, ["Method", "Corrupted", "Patterns", "Precision", "Recall"], list(map(list, found)))
