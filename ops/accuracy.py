@@ -12,13 +12,24 @@ import msgspec
 
 TAILSIEVE = (sys.executable, "-m", "tailsieve.worker.cli")
 CORPORA = ("simple-wikipedia", "wikipedia-popular", "wikipedia-tail", "fact-sentences")
+CEPRA_RELATIONS = (
+    "birthDate",
+    "birthYear",
+    "birthPlace",
+    "deathDate",
+    "deathYear",
+    "deathPlace",
+    "nobelPrize",
+    "spouse",
+)
 
 
 class Benchmark(NamedTuple):
     """A file in `labels/`, and whether its labels are trained on, by cross-validation."""
 
     labels: str
-    trained: bool
+    trained: bool = False
+    by_relation: bool = False
 
 
 class Table(NamedTuple):
@@ -28,8 +39,10 @@ class Table(NamedTuple):
     columns: dict[str, tuple[str, str]]  # Each heading's scope and measure in `evaluate --json`.
 
 
-TABLES = (
-    Table(
+PAIRS = [Benchmark("relations-single"), Benchmark("relations-multi", by_relation=True)]
+POOLED = {"BF1": ("pooled", "bf1"), "GF1": ("pooled", "gf1"), "AUC": ("pooled", "auc")}
+TABLES = {
+    "types": Table(
         "Type checking",
         [
             Benchmark("isa-single", trained=True),
@@ -46,7 +59,16 @@ TABLES = (
             "Within-class AUC": ("mean", "auc"),
         },
     ),
-)
+    "relations": Table("Relations", PAIRS, [], POOLED),
+    "no-known-facts": Table("Relations without known facts", PAIRS, ["--no-known-facts"], POOLED),
+    "crowd": Table(
+        "Sentences: crowd",
+        [Benchmark("sentences-crowd", by_relation=True)],
+        [],
+        {**POOLED, "Recall at precision 0.9": ("pooled", "recall_at_p90")},
+    ),
+    "google": Table("Sentences: Google", [Benchmark("sentences-google", by_relation=True)], [], POOLED),
+}
 
 
 def tailsieve(*arguments: str | Path) -> bytes:
@@ -57,11 +79,17 @@ def tailsieve(*arguments: str | Path) -> bytes:
     return done.stdout
 
 
-def build(data: Path, store: Path) -> None:
-    sources: list[str | Path] = ["--starter", "--isa", data / "hearst-isa.tsv.gz"]
+def _text_and_seeds(data: Path) -> list[str | Path]:
+    sources: list[str | Path] = ["--seeds", data / "seeds.tsv"]
     for name in CORPORA:
         sources += ["--corpus", data / "corpus" / f"{name}.jsonl.xz"]
-    tailsieve("build", "--out", store, *sources)
+    return sources
+
+
+def build(data: Path, store: Path) -> None:
+    tailsieve(
+        "build", "--out", store, "--starter", "--isa", data / "hearst-isa.tsv.gz", *_text_and_seeds(data)
+    )
 
 
 def _cell(evaluation: dict[str, Any], quality: dict[str, Any], scope: str, measure: str) -> str:
@@ -76,7 +104,7 @@ def markdown(table: Table, data: Path, snapshot: str, folds: int, shuffles: int)
     yield f"## {table.title}\n"
     yield f"| Set | Labels used | Method | {' | '.join(table.columns)} |"
     yield "|---|---|---|" + "---:|" * len(table.columns)
-    for labels, trained in table.benchmarks:
+    for labels, trained, by_relation in table.benchmarks:
         options = [*table.options, *(["--folds", str(folds), "--shuffles", str(shuffles)] if trained else [])]
         path = data / "labels" / f"{labels}.tsv"
         output = tailsieve(
@@ -85,11 +113,36 @@ def markdown(table: Table, data: Path, snapshot: str, folds: int, shuffles: int)
         evaluation = msgspec.json.decode(output)
         model = evaluation["model"]
         rivals = [each for found in evaluation["comparisons"].values() for each in found["variants"]]
-        for quality in (model, *(each for each in rivals if each != model), evaluation["baselines"][0]):
+        qualities = (model, *(each for each in rivals if each != model), *evaluation["baselines"])
+        used = f"{folds} folds" if trained else "none"
+        for quality in qualities:
             cells = [_cell(evaluation, quality, *column) for column in table.columns.values()]
-            used = f"{folds} folds" if trained else "none"
             yield f"| `{labels}` | {used} | {quality['name']} | {' | '.join(cells)} |"
-    yield f"\nNo abstentions. Folds are averaged over {shuffles} shuffle(s). Brackets hold 95% intervals.\n"
+        for relation in model["groups"] if by_relation else ():
+            for quality in qualities:
+                own = {"pooled": quality["groups"][relation]}
+                cells = [_cell(evaluation, own, *column) for column in table.columns.values()]
+                yield f"| `{labels}`: {relation} | {used} | {quality['name']} | {' | '.join(cells)} |"
+    folded = any(benchmark.trained for benchmark in table.benchmarks)
+    averaged = f" Folds are averaged over {shuffles} shuffle(s)." if folded else ""
+    yield f"\nNo abstentions.{averaged} Brackets hold 95% intervals.\n"
+
+
+def patterns_markdown(data: Path, snapshot: str) -> Iterator[str]:
+    relations = [f"--relation={name}" for name in CEPRA_RELATIONS]
+    output = tailsieve(
+        "compare-patterns", "--snapshot", snapshot, "--json", *_text_and_seeds(data), *relations
+    )
+    yield "## Patterns from corrupted seeds\n"
+    yield "| Relation | Method | 0% corrupted | 25% | 50% | Precision lost |"
+    yield "|---|---|---:|---:|---:|---:|"
+    for relation, outcomes in msgspec.json.decode(output).items():
+        for method in dict.fromkeys(each["method"] for each in outcomes):
+            own = [each for each in outcomes if each["method"] == method]
+            cells = [f"{100 * each['precision']:.1f} / {100 * each['recall']:.1f}" for each in own]
+            lost = 100 * (own[0]["precision"] - own[-1]["precision"])
+            yield f"| {relation} | {method} | {' | '.join(cells)} | {lost:.1f} |"
+    yield "\nPrecision / recall. The labels are automatic: agreement with held-out seeds.\n"
 
 
 def main() -> None:
@@ -98,16 +151,22 @@ def main() -> None:
     parser.add_argument("--snapshot", help="a store to use, instead of building the benchmark snapshot")
     parser.add_argument("--folds", type=int, default=10)
     parser.add_argument("--shuffles", type=int, default=5)
+    names = [*TABLES, "patterns"]
+    parser.add_argument("--table", action="append", choices=names, help="print only this; repeat for more")
     given = parser.parse_args()
-    for name in sorted({benchmark.labels for table in TABLES for benchmark in table.benchmarks}):
+    wanted = given.table or names
+    tables = [TABLES[name] for name in wanted if name in TABLES]
+    for name in sorted({benchmark.labels for table in tables for benchmark in table.benchmarks}):
         if not (given.data / "labels" / f"{name}.tsv").is_file():
             parser.error(f"{given.data} has no labels/{name}.tsv. Set DATA to the benchmark's folder.")
     with tempfile.TemporaryDirectory(prefix="tailsieve-accuracy-") as scratch:
         if not given.snapshot:
             build(given.data, Path(scratch))
-        for table in TABLES:
+        for table in tables:
             for line in markdown(table, given.data, given.snapshot or scratch, given.folds, given.shuffles):
                 print(line, flush=True)
+        if "patterns" in wanted:
+            print(*patterns_markdown(given.data, given.snapshot or scratch), sep="\n")
 
 
 if __name__ == "__main__":

@@ -123,10 +123,19 @@ def test_bad_input_names_its_remedy(evaluate, options, rows, remedy):
     assert remedy in result.stderr
 
 
+def test_the_accuracy_table_has_rows_for_each_group(store, tmp_path):
+    (tmp_path / "labels").mkdir()
+    write(tmp_path / "labels" / "world.tsv", ROWS)
+    table = accuracy.TABLES["crowd"]._replace(benchmarks=[accuracy.Benchmark("world", by_relation=True)])
+    lines = accuracy.markdown(table, tmp_path, str(store), 2, 1)
+    methods = [line.split(" | ")[2] for line in lines if "`world`: country" in line]
+    assert methods == ["Tailsieve", "Accept all", "Reject all"]
+
+
 def test_the_accuracy_table(store, tmp_path):
     (tmp_path / "labels").mkdir()
     write(tmp_path / "labels" / "world.tsv", ROWS)
-    table = accuracy.TABLES[0]._replace(benchmarks=[accuracy.Benchmark("world", trained=True)])
+    table = accuracy.TABLES["types"]._replace(benchmarks=[accuracy.Benchmark("world", trained=True)])
     rows = [line.split(" | ") for line in accuracy.markdown(table, tmp_path, str(store), 2, 1) if "`" in line]
-    assert [row[2] for row in rows] == ["Tailsieve", "AIC", "Accept all"]
+    assert [row[2] for row in rows] == ["Tailsieve", "AIC", "Accept all", "Reject all"]
     assert rows[2][3:6] == ["0.0", f"{100 * 2 * 16 / (16 + len(members())):.1f}", "0.500"]

@@ -37,7 +37,8 @@ def test_whatever_a_csv_writer_wrote_is_read_back(tmp_path_factory, triples, del
         path.write_bytes(text.getvalue().encode("utf-8-sig"))
         return path
 
-    assert read_seeds(save([("subject", "relation", "object"), *triples])) == [Triple(*t) for t in triples]
+    seeds = read_seeds(save([("subject", "relation", "object"), *triples]))
+    assert [triple for _, triple in seeds] == [Triple(*t) for t in triples]
     counts = [(left, right, 2.5) for left, _, right in triples]
     assert list(read_counts(save(counts), ISA)) == counts
 
@@ -121,7 +122,7 @@ def test_bad_labels_name_their_place(saved, text, message):
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(TailsieveError, match=r"absent\.tsv: No such file"):
-        read_seeds(tmp_path / "absent.tsv")
+        list(read_seeds(tmp_path / "absent.tsv"))
 
 
 def test_a_corpus_is_plain_text_or_json_lines(saved):

@@ -18,6 +18,8 @@ def show(console: Console, trip: Trip, snapshot: str) -> None:
     for verdict in trip.verdicts:
         fact = " ".join(verdict.candidate[part] for part in ("subject", "relation", "object"))
         decision = Text(verdict.decision, STYLES[verdict.decision])
+        if fixed := verdict.corrected:
+            fact += f"\n  -> {fixed.subject} {fixed.relation} {fixed.object}"
         table.add_row(Text(fact), decision, f"{verdict.score:.2f}", verdict.reason)
     console.print()
     console.print(table)
