@@ -29,7 +29,7 @@ _RIVALS = {"FE": estimators.frequency, "CE": estimators.confidence, "Espresso": 
 
 
 class Outcome(NamedTuple):
-    """Precision is over distinct extractions, and recall over the held-out seeds whose hook the corpus names."""
+    """Precision is over distinct extractions, and recall over held-out seeds with a hook in the text."""
 
     method: str
     corrupted: float
@@ -60,7 +60,7 @@ def _quality(held: Collection, patterns: Sequence[Pattern]) -> tuple[float, floa
 
 
 def compare_estimators(whole: Collection, seed: int = 0) -> Iterator[Outcome]:
-    """All four rank the same candidate patterns, with the same least support, and keep as many as CEPRA does."""
+    """All four rank the same patterns, with the same least support, and keep as many as CEPRA does."""
     rng = np.random.default_rng(seed)
     is_held = {hook: rng.random() < _HELD_OUT for hook in whole.seeds_of}
     held, rest = ([each for each in whole.seeds if is_held[each.hook] == side] for side in (True, False))
@@ -86,7 +86,7 @@ def compare_on_corpus(
     corpus: Sequence[Path],
     progress: Progress,
 ) -> dict[str, list[Outcome]]:
-    """The comparison for each relation that has seeds. The snapshot gives only keys, places and declarations."""
+    """The comparison for each seeded relation. The snapshot gives only keys, places and declarations."""
     stems, given = validator.types.tables.stems, read_given_seeds(seeds, validator.catalogue)
     seeded = [
         (reader.learned, relation_seeds(reader.learned.relation, given, Curated(), stems))
@@ -96,9 +96,11 @@ def compare_on_corpus(
         int.from_bytes(key): msgspec.msgpack.decode(value)
         for key, value in validator.snapshot.records(PLACES)
     }
+    phrases = {seed.hook for learned, found in seeded if learned.common_hooks for seed in found}
+    phrases |= {seed.target for learned, found in seeded if learned.common_targets for seed in found}
     progress.stage("Reading the corpus")
     shards = (
-        document_units(shard, stems)[1]
+        document_units(shard, stems, phrases)[1]
         for shard in shards_of(chain.from_iterable(map(read_documents, corpus)))
     )
     text = hook_sentences(shards, np.array([seed.hook for _, found in seeded for seed in found], np.uint64))

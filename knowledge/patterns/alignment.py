@@ -45,7 +45,7 @@ def _shared_start(one: Sequence[int], another: Sequence[int]) -> tuple[int, ...]
 
 
 def align(one: Example, another: Example) -> Iterator[Pattern]:
-    """What two examples share, with bounded gaps where they differ: bare, and with the context that they share."""
+    """What two examples share, with bounded gaps where they differ: bare, and with their shared context."""
     if one.middle[0] != another.middle[0]:
         return
     blocks = SequenceMatcher(

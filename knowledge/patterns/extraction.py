@@ -1,11 +1,12 @@
 """CEPRA's last step: the retained patterns, applied to new text, as an extractor."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from tailsieve.knowledge.build.pairs import Fitting, extract, fitting_terms
+from tailsieve.knowledge.mining.tokens import phrase_spans
 from tailsieve.knowledge.patterns.units import END, Kind, Units, read_units, title_keys
 from tailsieve.knowledge.relations.dates import format_date
 from tailsieve.knowledge.relations.mentions import MentionReader
@@ -20,10 +21,15 @@ from tailsieve.schemas.events import Candidate
 _LEXICON = Lexicon()
 
 
-def document_units(documents: Sequence[Document], stems: Stems) -> tuple[Tagged, Units]:
+def document_units(
+    documents: Sequence[Document], stems: Stems, phrases: Iterable[int] = ()
+) -> tuple[Tagged, Units]:
+    """`phrases` holds the keys of lower-case terms that count as names."""
     text = tag_texts([document.text for document in documents], _LEXICON)
     titles = title_keys([document.title for document in documents], stems)
-    return text, read_units(text, term_keys(text.vocabulary, stems), titles)
+    keys = term_keys(text.vocabulary, stems)
+    spans = phrase_spans(keys[text.tokens], np.array(sorted(set(phrases)), np.uint64))
+    return text, read_units(text, keys, titles, spans)
 
 
 class Extractor:

@@ -239,7 +239,7 @@ def _with_sentence(
     score: float,
     threshold: float,
 ) -> tuple[float, Reason]:
-    """The sentence decides. A name of the wrong type may have a second sense, so only a nonsense argument vetoes."""
+    """The sentence decides. A name of the wrong type may have a second sense, so only nonsense vetoes."""
     if measured.subject_types.not_entity[row] and measured.subjects[row].text.lower() in CLOSED_WORDS:
         return HOPE * score, "not_an_entity"
     if measured.object_types.wrong[row] and (

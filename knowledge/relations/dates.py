@@ -63,7 +63,7 @@ def format_date(date: int) -> str:
 
 
 def spell_dates(text: str, preferred: tuple[int, ...]) -> str:
-    """The text with its all-numeric dates in words. An ambiguous one takes a preferred reading if it has one."""
+    """The text with its all-numeric dates in words. An ambiguous one takes a preferred reading if it can."""
 
     def spelt(match: re.Match[str]) -> str:
         readings = sorted(parse_date(match[0]), key=lambda date: date not in preferred)

@@ -30,7 +30,7 @@ class Claim(NamedTuple):
 
 
 class Located(NamedTuple):
-    """The passages as one text, and every mention of a subject near its object, with the claim that it serves."""
+    """The passages as one text, and every mention of a subject near its object, with its claim."""
 
     units: Units
     words: Array  # Each token's key.
@@ -52,7 +52,7 @@ def _occurrences(keys: list[int], wanted: list[int]) -> Iterator[Span]:
 
 
 def _short_names(keys: list[int], letters: str, name: list[int]) -> Iterator[Span]:
-    """Runs of capitalised words that may be the name: its surname or first name alone, or both with others between."""
+    """Capitalised runs that may be the name: its surname or first name alone, or both with others between."""
     for run in re.finditer("P+", letters):
         words = keys[run.start() : run.end()]
         ends_alike = words[-1] == name[-1]
@@ -95,7 +95,7 @@ def _spans(
 
 
 def locate(claims: Sequence[Claim], stems: Stems, *, takes_time: bool) -> Located:
-    """A pronoun stands for the subject, unless the passage never names the subject and opens with another name."""
+    """A pronoun stands for the subject, unless the passage never names it and opens with another name."""
     passages = [
         spell_dates(_NEGATED_VERB.sub(" not", claim.passage), tuple(claim.object.dates)) for claim in claims
     ]

@@ -100,7 +100,7 @@ def _explain_pair(
 
 
 def explain(validator: Validator, candidate: Candidate) -> Explanation:
-    """The verdict that `judge` gives, with the seeds, the shared contexts or patterns, and each feature's share."""
+    """The verdict, with the seeds, the shared contexts or patterns, and each feature's share."""
     (verdict,), sense = validator.judge([candidate]), validator.sense(candidate)
     if isinstance(sense, Sense):
         return Explanation(verdict, *_explain_pair(validator, candidate, sense))

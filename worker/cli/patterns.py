@@ -125,7 +125,7 @@ def compare_patterns(
     as_json: JsonOption = False,
     config: SharedConfigOption = None,
 ) -> None:
-    """Compare CEPRA with FE, CE and Espresso on held-out seeds, as 0%, 25% and 50% of the rest are corrupted."""
+    """Compare CEPRA with FE, CE and Espresso on held-out seeds, as up to half of the rest are corrupted."""
     from tailsieve.knowledge import Validator
     from tailsieve.knowledge.evaluation.estimators import compare_on_corpus
 
