@@ -21,7 +21,9 @@ _COUNTED = [Column.TOGETHER, Column.EXTRACTED]
 
 
 class Fitting(NamedTuple):
-    """For each term, and last for the unknown term: 1 if it fits an argument, 0 if not, and -1 if nothing is known."""
+    """For each term, and last for the unknown term: 1 if it fits an argument, 0 if not, and -1 if nothing is
+    known.
+    """
 
     subject: Array
     object: Array
@@ -80,7 +82,7 @@ def _extracted_rows(reader: MentionReader, units: Units, found: Array) -> Iterab
 
 def _together_rows(
     reader: MentionReader, units: Units, terms: Array, fitting: Fitting
-) -> tuple[Array, Array]:
+) -> list[tuple[Array, Array]]:
     """Pairs of the right types in one sentence, with the likeness of their joint context in this shard."""
     learned = reader.learned
     is_hook = hook_kinds(learned, units) & (fitting.subject[terms] == 1)
@@ -96,7 +98,11 @@ def _together_rows(
         Column.TOGETHER: counts,
         Column.JOINT: best_likeness(contexts, reader.seed_contexts),
     }
-    return _rows(learned.key, units.referents[hooks[first]], units.referents[targets[first]], columns)
+    hooks, targets = units.referents[hooks[first]], units.referents[targets[first]]
+    return [
+        _rows(learned.key, hooks, targets, columns),
+        _rows(learned.key, np.zeros_like(hooks), targets, {Column.TOGETHER: 1}),
+    ]
 
 
 def _merged(parts: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
@@ -122,7 +128,9 @@ def pair_table(
     readers: Sequence[tuple[MentionReader, Fitting]],
     seeds: list[tuple[Array, Array]],
 ) -> Pairs:
-    """It grows with the corpus: a pair is stored only if it is a seed, extracted, or well typed in one sentence."""
+    """It grows with the corpus: a pair is stored only if it is a seed, extracted, or well typed in one
+    sentence.
+    """
     parts = list(seeds)
     for units in shards if readers else ():
         found: list[tuple[Array, Array]] = []
@@ -130,7 +138,7 @@ def pair_table(
         for reader, fitting in readers:
             found += _extracted_rows(reader, units, extract(reader, units, terms, fitting))
             if not reader.learned.relation.takes_time:
-                found.append(_together_rows(reader, units, terms, fitting))
+                found += _together_rows(reader, units, terms, fitting)
         parts.append(_merged(found))
     keys, values = _merged(parts)
     columns = sparse.share_bytes(values)

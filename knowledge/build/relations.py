@@ -19,7 +19,15 @@ from tailsieve.knowledge.patterns.units import Units
 from tailsieve.knowledge.relations.catalogue import Catalogue, Relation, cue_words
 from tailsieve.knowledge.relations.dates import coarser_forms, format_date
 from tailsieve.knowledge.relations.joint import joint_contexts, unit_terms
-from tailsieve.knowledge.relations.learned import FACTS, PLACES, RELATIONS, Doubtful, Learned, Pairs
+from tailsieve.knowledge.relations.learned import (
+    FACTS,
+    PLACES,
+    RELATIONS,
+    Doubtful,
+    Learned,
+    Pairs,
+    phrase_keys,
+)
 from tailsieve.knowledge.relations.mentions import MentionReader
 from tailsieve.knowledge.scoring.classifier import Classifier
 from tailsieve.knowledge.scoring.conceptualise import Conceptualiser
@@ -91,6 +99,8 @@ class RelationBuilder:
         seeds = relation_seeds(relation, given, self._curated, self._terms.stems)
         learned.common_hooks = self._are_common([seed.hook for seed in seeds])
         learned.common_targets = not relation.takes_time and self._are_common([seed.target for seed in seeds])
+        plain = {seed.hook for seed in seeds if learned.common_hooks}
+        learned.phrases = sorted(plain | {seed.target for seed in seeds if learned.common_targets})
         fitting = pair_rows.Fitting(
             self._fits(relation.subject), self._fits([] if relation.takes_time else relation.object)
         )
@@ -103,7 +113,10 @@ class RelationBuilder:
         )
 
     def _weed(self, study: _Study, collection: Collection, lesson: Lesson) -> Array:
-        """Sort the seeds by what the corpus says of them. Gives those of the collection that may still be used."""
+        """Sort the seeds by what the corpus says of them.
+
+        Gives those of the collection that may still be used.
+        """
         learned, seeds = study.reader.learned, collection.seeds
         single = learned.relation.single_valued or learned.relation.inverse_single_valued
         against = (lesson.votes_against > 0) & (lesson.votes_for == 0) & single
@@ -112,6 +125,10 @@ class RelationBuilder:
             extracted_instead(collection, learned.patterns),
             format_date if learned.relation.takes_time else self._spell,
         )
+        if "place" in learned.relation.object:  # A place that the gazetteer lacks may be the same one.
+            against &= np.array(
+                [seed.target in self.places and instead.get(seed.hook) in self.places for seed in seeds], bool
+            )
         worst = sorted(np.flatnonzero(against).tolist(), key=lambda at: -lesson.votes_against[at])
         learned.doubtful = [
             Doubtful(
@@ -178,7 +195,7 @@ class RelationBuilder:
     def build(self, given: GivenSeeds, shards: Sequence[Path], progress: Progress) -> Relations:
         studies = [self.start(learned, given) for learned in self._learned]
         seeded = [study for study in studies if study.seeds]
-        spotted = phrase_index(seeded)
+        spotted = phrase_keys(self._learned)
         progress.stage("Learning patterns", len(seeded))
         hooks = np.array([seed.hook for study in seeded for seed in study.seeds], np.uint64)
         text = hook_sentences((shard_units(shard, spotted) for shard in shards if seeded), hooks)
@@ -243,10 +260,3 @@ def _listed(study: _Study) -> list[tuple[int, int]]:
         if not seed.curated
         for target in (coarser_forms(seed.target) if takes_time else [seed.target])
     ]
-
-
-def phrase_index(studies: Sequence[_Study]) -> Array:
-    """The keys of seeds' arguments that are plain noun phrases, which no capital letter marks out in text."""
-    keys = {seed.hook for study in studies if study.reader.learned.common_hooks for seed in study.seeds}
-    keys |= {seed.target for study in studies if study.reader.learned.common_targets for seed in study.seeds}
-    return np.array(sorted(keys), np.uint64)

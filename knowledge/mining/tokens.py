@@ -1,5 +1,6 @@
 """A shard's tokens, kept on disk for the passes that need the merged knowledge."""
 
+import hashlib
 import io
 from collections.abc import Sequence
 from pathlib import Path
@@ -43,8 +44,17 @@ def phrase_spans(words: Array, phrases: Array) -> list[Span]:
 
 
 def shard_units(shard: Path, phrases: Array) -> Units:
-    """`phrases` holds the sorted keys of lower-case terms that count as names."""
+    """`phrases` holds the sorted keys of lower-case terms that count as names.
+
+    The result is kept for the next pass.
+    """
+    kept = shard.with_suffix(f".units-{hashlib.sha256(phrases.tobytes()).hexdigest()[:12]}.npz")
+    if kept.exists():
+        with np.load(kept) as stored:
+            return Units(**stored)
     with np.load(shard) as stored:
         keys, tokens = stored["keys"], stored["tokens"]
         text = Tagged([], tokens, stored["tags"].tobytes().decode(), stored["starts"])
-        return read_units(text, keys, stored["titles"], phrase_spans(keys[tokens], phrases))
+        units = read_units(text, keys, stored["titles"], phrase_spans(keys[tokens], phrases))
+    np.savez(kept, **units._asdict())
+    return units

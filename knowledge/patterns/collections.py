@@ -1,6 +1,5 @@
 """S_H and S_HT: the sentences that name a seed's hook, and its target too."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,9 +16,9 @@ from tailsieve.knowledge.relations.dates import coarser_forms
 from tailsieve.knowledge.relations.learned import Learned
 from tailsieve.knowledge.relations.mentions import target_kinds
 from tailsieve.knowledge.scoring.tables import Tables, Trait
-from tailsieve.knowledge.text.keys import find_all
+from tailsieve.knowledge.text.keys import KeyIndex, among, chain_all, find_all
 
-_SENTENCES_FOR_A_HOOK = 300
+_SENTENCES_FOR_A_HOOK = 100
 Places = Mapping[int, Sequence[int]]  # The places around each place.
 
 
@@ -34,30 +33,36 @@ class Seed(NamedTuple):
 
 
 def hook_sentences(shards: Iterable[Units], hooks: Array) -> Units:
-    """The sentences that name any of the hooks. Those of a much-named hook stop after the first few hundred."""
-    seen: Counter[int] = Counter()
+    """The sentences that name any of the hooks. Those of a much-named hook stop after the first hundred."""
+    index = KeyIndex.of(np.unique(hooks))
+    seen = np.zeros(len(index.keys), np.int64)
     parts = [
         Units(
             *(np.zeros(0, kind) for kind in (np.uint64, np.uint8, np.uint64, np.uint64, np.int32, np.int32))
         )
     ]
     for units in shards:
-        sentences, mentions = units.sentences(), np.flatnonzero(np.isin(units.referents, hooks))
+        sentences, found = units.sentences(), find_all(index, units.referents)
+        mentions = np.flatnonzero(found >= 0)
+        mentions = mentions[np.argsort(found[mentions], kind="stable")]
+        rank = np.arange(len(mentions)) - np.searchsorted(found[mentions], found[mentions])
         wanted = np.zeros(len(sentences), bool)
-        for hook, sentence in zip(
-            units.referents[mentions].tolist(), sentences[mentions].tolist(), strict=True
-        ):
-            seen[hook] += 1
-            wanted[sentence] |= seen[hook] <= _SENTENCES_FOR_A_HOOK
+        wanted[sentences[mentions[seen[found[mentions]] + rank < _SENTENCES_FOR_A_HOOK]]] = True
+        seen += np.bincount(found[mentions], minlength=len(seen))
         parts.append(units.select(wanted[sentences]))
     return Units(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def agrees(found: int, target: int, places: Places | None) -> bool:
-    """Whether an extracted term is the target, or a coarser or finer form of it. Dates have no `places`."""
+def agrees(found: int, target: int, places: Places | None) -> bool | None:
+    """Whether an extracted term is the target or a finer form of it. Dates have no `places`.
+
+    A coarser place gives None: it is no mistake, but any sentence about a person may name their country.
+    """
     if places is None:
         return found in coarser_forms(target) or target in coarser_forms(found)
-    return found == target or found in places.get(target, ()) or target in places.get(found, ())
+    if found == target or target in places.get(found, ()):
+        return True
+    return None if found in places.get(target, ()) else False
 
 
 @dataclass(frozen=True)
@@ -78,25 +83,31 @@ class Collection:
 
     @cached_property
     def is_hook(self) -> Array:
-        return np.isin(self.units.referents, np.array(list(self.seeds_of), np.uint64))
+        return among(self.units.referents, self.seeds_of)
 
     @cached_property
     def sentences(self) -> Array:
         return self.units.sentences()
 
     def bind(self, hooks: Array, targets: Array) -> tuple[Array, Array, Array]:
-        """For mentions of a hook and a term: a row for each seed of that hook, with the mention, the seed, and
-        whether the term is its target. A term that is the target of another of the hook's seeds has no row."""
+        """For mentions of a hook and a term: a row for each seed of that hook, with the mention, the seed,
+        and
+        whether the term is its target. A term that is the target of another of the hook's seeds has no
+        row."""
+        found = np.column_stack([self.units.referents[hooks], self.units.referents[targets]])
+        _, first, inverse = np.unique(chain_all(*found.T), return_index=True, return_inverse=True)
         rows = []
-        referents = self.units.referents
-        for mention, (hook, found) in enumerate(
-            zip(referents[hooks].tolist(), referents[targets].tolist(), strict=True)
-        ):
-            own = self.seeds_of[hook] if hook != found else []
-            right = [seed for seed in own if agrees(found, self.seeds[seed].target, self.places)]
-            rows += [(mention, seed, bool(right)) for seed in right or own]
-        mentions, seeds, correct = np.array(rows, np.int64).reshape(-1, 3).T
-        return mentions, seeds, correct > 0
+        for pair, (hook, term) in enumerate(found[first].tolist()):
+            own = {seed: agrees(term, self.seeds[seed].target, self.places) for seed in self.seeds_of[hook]}
+            if hook != term and (True in own.values() or None not in own.values()):
+                rows += [
+                    (pair, seed, 1 + bool(right))
+                    for seed, right in own.items()
+                    if right or True not in own.values()
+                ]
+        pairs, seeds, outcomes = np.array(rows, np.int64).reshape(-1, 3).T
+        bound = csr_array((outcomes, (pairs, seeds)), shape=(len(first), len(self.seeds)))[inverse].tocoo()
+        return bound.row.astype(np.int64), bound.col.astype(np.int64), bound.data > 1
 
     @cached_property
     def _names_both(self) -> Array:
@@ -132,7 +143,10 @@ def collect(
 ) -> Collection:
     """One relation's part of the sentences, with the seeds that they name."""
     units = hook_sentences([text], np.array([seed.hook for seed in seeds], np.uint64))
-    named, is_target = set(np.unique(units.referents).tolist()), target_kinds(learned, units)
+    named, is_target = (
+        set(units.referents[among(units.referents, (seed.hook for seed in seeds))].tolist()),
+        target_kinds(learned, units),
+    )
     if learned.common_targets:
         terms = find_all(tables.terms, units.values)
         is_target &= (units.kinds == Kind.NAME) | ((terms >= 0) & (tables.traits[terms, Trait.TAG] == 0))

@@ -11,6 +11,7 @@ from tailsieve.knowledge.compiled import Array
 
 RELIABLE = 0.7
 SUPPORT = 3  # The seeds that a pattern must find: one seen once is trivially consistent.
+_SHRINKAGE, _LEAST_CEILING, _PLAUSIBLE = 2, 0.3, 0.6
 _HIGH_ETA = 0.8
 _ROUNDS, _SETTLED = 20, 0.01
 
@@ -58,10 +59,24 @@ def seed_weights(votes: Array) -> Array:
     return np.asarray((votes - votes.min()) / (votes.max() / 20), np.float32)
 
 
+def relative_accuracy(counts: Counts) -> Array:
+    """Each pattern's unweighted accuracy on S_H beside the best pattern's, which shows how many seeds are
+    right.
+
+    Both are shrunk where few seeds vouch for them.
+    """
+    seen = np.count_nonzero(counts.from_hook, axis=1)
+    accuracy = precision(counts.correct, counts.from_hook).sum(axis=1) / (seen + _SHRINKAGE)
+    best = (accuracy - np.sqrt(accuracy * (1 - accuracy) / (seen + 1))).max(initial=_LEAST_CEILING)
+    return np.asarray(np.minimum(accuracy / best * 0.95, seen / (seen + 1)))
+
+
 def cepra(counts: Counts) -> Estimate:
     """f = ETA_HT / 2 + J / 2, and the seeds' weights, each from the other until the weights settle."""
     sides = [(precision(counts.correct, found), (found > 0).astype(np.float32)) for found in counts[:2]]
     supported = np.count_nonzero(counts.correct, axis=1) >= SUPPORT
+    # Without this, a loose pattern gives weight to the seeds that it finds by chance, and they to it.
+    supported &= relative_accuracy(counts) >= _PLAUSIBLE
     weights = np.ones(counts.correct.shape[1], np.float32)
     for _ in range(_ROUNDS):
         eta_hook, eta = (expected_accuracy(*side, weights) for side in sides)
@@ -76,7 +91,7 @@ def cepra(counts: Counts) -> Estimate:
         if np.abs(weights - before).max(initial=0) < _SETTLED:
             break
     finds_good_seeds = np.count_nonzero(counts.correct[:, weights >= weights.mean()], axis=1) >= SUPPORT
-    accurate = finds_good_seeds & (np.minimum(eta, eta_hook) >= _HIGH_ETA) & (scores <= RELIABLE)
+    accurate = supported & finds_good_seeds & (np.minimum(eta, eta_hook) >= _HIGH_ETA) & (scores <= RELIABLE)
     retained = accurate | (supported & (scores > RELIABLE))
     return Estimate(np.where(accurate, eta, scores), eta, consistency, retained, weights, votes)
 

@@ -9,6 +9,7 @@ from tailsieve.knowledge.build.pairs import Fitting, extract, fitting_terms
 from tailsieve.knowledge.mining.tokens import phrase_spans
 from tailsieve.knowledge.patterns.units import END, Kind, Units, read_units, title_keys
 from tailsieve.knowledge.relations.dates import format_date
+from tailsieve.knowledge.relations.learned import phrase_keys
 from tailsieve.knowledge.relations.mentions import MentionReader
 from tailsieve.knowledge.scoring.tables import Tables
 from tailsieve.knowledge.sources.corpus import Document
@@ -35,6 +36,7 @@ def document_units(
 class Extractor:
     def __init__(self, tables: Tables, readers: Sequence[MentionReader], least_confidence: float) -> None:
         self._tables, self._least = tables, least_confidence
+        self._phrases = phrase_keys(reader.learned for reader in readers)
         self._readers = [
             (
                 reader,
@@ -50,7 +52,7 @@ class Extractor:
 
     def candidates(self, documents: Sequence[Document]) -> Iterator[Candidate]:
         """One candidate for each fact in each sentence, from the best pattern that finds it."""
-        text, units = document_units(documents, self._tables.stems)
+        text, units = document_units(documents, self._tables.stems, self._phrases)
         terms, sentences = find_all(self._tables.terms, units.referents), units.sentences()
         ends = np.concatenate([[0], units.end[units.symbols == END]]).tolist()
 

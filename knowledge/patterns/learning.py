@@ -8,7 +8,7 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.patterns import alignment
 from tailsieve.knowledge.patterns.collections import Collection
-from tailsieve.knowledge.patterns.estimators import Counts, cepra, expected_accuracy, precision
+from tailsieve.knowledge.patterns.estimators import cepra, relative_accuracy
 from tailsieve.knowledge.patterns.matching import HOOK, TARGET, Matcher, Pattern, matches, neighbours
 from tailsieve.knowledge.patterns.units import END, Kind
 from tailsieve.knowledge.relations.learned import Scored
@@ -16,7 +16,7 @@ from tailsieve.knowledge.text.wordclasses import POSSESSIVE
 
 _EXAMPLES = 600
 _KEPT = 150
-TRUSTED = 0.6  # The confidence from which a pattern bears a seed out or speaks against it.
+TRUSTED = 0.8  # The confidence from which a pattern bears a seed out or speaks against it.
 
 
 class Lesson(NamedTuple):
@@ -53,16 +53,6 @@ def pattern_text(pattern: Pattern, spell: Callable[[int], str]) -> str:
     )
 
 
-def _confidences(counts: Counts, weights: Array) -> Array:
-    """Accuracy on S_H, shrunk where few seeds vouch for it. A seed with no weight still counts a little."""
-    extracts = (counts.from_hook > 0).astype(np.float32)
-    trust = np.where(weights > 0, 1.0, 0.3).astype(np.float32)
-    seen = extracts @ trust
-    return np.asarray(
-        expected_accuracy(precision(counts.correct, counts.from_hook), extracts, trust) * seen / (seen + 1.5)
-    )
-
-
 def _without_repeats(correct: Array, order: Array) -> list[int]:
     """Patterns in order, less those that find no seed that a better one has not found."""
     covered, kept = np.zeros(correct.shape[1], bool), list[int]()
@@ -77,7 +67,7 @@ def learn_patterns(collection: Collection, spell: Callable[[int], str], rng: np.
     patterns = candidate_patterns(collection, rng)
     counts = collection.count(Matcher.of(patterns))
     estimate = cepra(counts)
-    confidence, support = _confidences(counts, estimate.weights), np.count_nonzero(counts.correct, axis=1)
+    confidence, support = relative_accuracy(counts), np.count_nonzero(counts.correct, axis=1)
     retained = np.flatnonzero(estimate.retained)
     kept = _without_repeats(counts.correct, retained[np.argsort(-confidence[retained], kind="stable")])
     figures = (

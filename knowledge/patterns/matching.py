@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from tailsieve.knowledge.compiled import Array, kernel, kernel_allocating
-from tailsieve.knowledge.patterns.units import END, Units
+from tailsieve.knowledge.patterns.units import END, Kind, Units
 
 HOOK, TARGET = 200, 201  # The symbols of the two slots.
 _MOST_ARGUMENTS = 32  # In one sentence. A longer list is no statement of a relation.
@@ -58,7 +58,10 @@ class Matcher(NamedTuple):
 def _fits(
     matcher: Matcher, pattern: int, symbols: Array, values: Array, hook: int, target: int, low: int, high: int
 ) -> bool:
-    """Whether the pattern matches within `low:high`. A bit of `allowed` is a place that the next symbol may take."""
+    """Whether the pattern matches within `low:high`.
+
+    A bit of `allowed` is a place that the next symbol may take.
+    """
     allowed = (_ONE << np.uint64(min(hook, target) - low + 1)) - _ONE
     for at in range(matcher.start[pattern], matcher.start[pattern + 1]):
         symbol, matched, place = matcher.symbols[at], np.uint64(0), low
@@ -81,14 +84,18 @@ def _fits(
     return True
 
 
-@kernel_allocating
-def _search(matcher: Matcher, symbols: Array, values: Array, is_hook: Array, is_target: Array) -> Array:
-    found = [(-1, -1, -1)]
-    hooks, targets = np.empty(_MOST_ARGUMENTS, np.int64), np.empty(_MOST_ARGUMENTS, np.int64)
-    first = hook_count = target_count = 0
+@kernel
+def _search(
+    matcher: Matcher, symbols: Array, values: Array, is_hook: Array, is_target: Array, room: Array, out: Array
+) -> int:
+    """Count the matches, and write as many as `out` holds."""
+    hooks, targets = room[0], room[1]
+    count = first = hook_count = target_count = 0
     present = np.uint64(0)
     for unit in range(len(symbols)):
-        present |= _ONE << (symbols[unit] & np.uint64(63)) | _ONE << (values[unit] & np.uint64(63))
+        present |= _ONE << (symbols[unit] & np.uint64(63))
+        if symbols[unit] == np.uint64(Kind.NAME.value):
+            present |= _ONE << (values[unit] & np.uint64(63))
         if is_hook[unit] and hook_count < _MOST_ARGUMENTS:
             hooks[hook_count] = unit
             hook_count += 1
@@ -109,14 +116,19 @@ def _search(matcher: Matcher, symbols: Array, values: Array, is_hook: Array, is_
                         if _fits(
                             matcher, pattern, symbols, values, hook, target, low, min(unit + 1, low + _WINDOW)
                         ):
-                            found.append((pattern, hook, target))
+                            if count < len(out):
+                                out[count, 0], out[count, 1], out[count, 2] = pattern, hook, target
+                            count += 1
         first, hook_count, target_count, present = unit + 1, 0, 0, np.uint64(0)
-    return np.array(found)[1:]
+    return count
 
 
 def matches(matcher: Matcher, units: Units, is_hook: Array, is_target: Array) -> Array:
     """Three rows: the pattern, the hook's unit and the target's unit of every match within a sentence."""
-    return _search(matcher, units.symbols, units.values, is_hook, is_target).T
+    room, out = np.empty((2, _MOST_ARGUMENTS), np.int64), np.empty((4 * len(is_hook), 3), np.int64)
+    while (count := _search(matcher, units.symbols, units.values, is_hook, is_target, room, out)) > len(out):
+        out = np.empty((count, 3), np.int64)
+    return out[:count].T
 
 
 @kernel_allocating

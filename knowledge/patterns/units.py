@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ _PARTICLES = (
     "upon",
 )
 _PERSONAL, _IMPERSONAL = ("he", "she", "his", "her", "him"), ("it", "its")
-_SPAN = re.compile(r"(?P<date>do?M(?:,?y)?|Md(?:,?y)?|M,?y)|P+(?:(?:oT?|p{1,2})P+){0,2}")
+_SPAN = re.compile(r"(?=[PdM])(?:P+(?:(?:oT?|p{1,2})P+){0,2}|do?M(?:,?y)?|Md(?:,?y)?|M,?y)")
 _MONTH = re.compile(r"M(?<!dM)(?<!doM)(?!d|,?y)")
 
 
@@ -147,19 +148,17 @@ def read_units(
     kinds[plain == ord(tags.POSSESSIVE)] = Kind.MARK
     kinds[plain == ord(tags.NUMBER)] = Kind.NUMBER
     kinds[(letters == ord("y")) & (parts >= 1000 * 10_000)] = Kind.YEAR
-    kinds[np.isin(letters, list(b"hj"))] = Kind.PRONOUN
+    kinds[(letters == ord("h")) | (letters == ord("j"))] = Kind.PRONOUN
     end = np.arange(1, len(keys) + 1, dtype=np.int32)
     for span in spans:
         pattern[span.first : span.end] = b"x" * (span.end - span.first)
-    found = [
-        (*match.span(), Kind.DATE if match.lastgroup else Kind.NAME)
-        for match in _SPAN.finditer(pattern.decode())
-    ]
-    first, stop, kind = np.array([*found, *((*span, Kind.NAME) for span in spans)], np.int32).reshape(-1, 3).T
-    kinds[first], end[first] = kind, stop
+    found = chain.from_iterable(map(re.Match.span, _SPAN.finditer(pattern.decode())))
+    first, stop = np.fromiter(chain(found, *spans), np.int32).reshape(-1, 2).T
+    is_name = np.isin(np.frombuffer(pattern, np.uint8)[first], list(b"Px"))
+    kinds[first], end[first] = np.where(is_name, Kind.NAME, Kind.DATE), stop
 
     opens = np.maximum.accumulate(np.concatenate([[0], end[:-1]])) <= np.arange(len(keys))
-    first = np.flatnonzero(opens & ~np.isin(plain, [ord(tags.QUOTE), ord(tags.MARK)])).astype(np.int32)
+    first = np.flatnonzero(opens & (plain != ord(tags.QUOTE)) & (plain != ord(tags.MARK))).astype(np.int32)
     kinds, end, values = kinds[first], end[first], np.empty(len(first), np.uint64)
     _phrase_keys(keys, first, end, values)
     totals = np.concatenate([[0], np.cumsum(parts)])

@@ -16,7 +16,7 @@ from tailsieve.knowledge.scoring.tables import Trait
 from tailsieve.knowledge.scoring.typecheck import TypeCheck
 from tailsieve.knowledge.text.keys import find_all, term_keys
 
-TYPE_FEATURES = ("type", "unknown", "flaws", "name", "is_class", "uses")
+TYPE_FEATURES = ("type", "unknown", "flaws", "name", "is_class", "common")
 _FLAWS = [FEATURES.index(f"entity_shape.{name}") for name in ("list", "preposition", "clause", "ends_closed")]
 _BACKED_OFF, _NAME = FEATURES.index("entity.backed_off"), FEATURES.index("entity_shape.head_name")
 _WRONG = 0.15
@@ -50,9 +50,11 @@ def check_types(types: TypeCheck, phrases: Sequence[str], classes: Sequence[str]
     unknown = ~judged.any(axis=0)
     is_exact = (rows[:, :, _BACKED_OFF].max(axis=0) == 0) & (findings != Finding.PARTLY_KNOWN).all(axis=0)
     is_name = np.where(unknown, 1, rows[:, :, _NAME].max(axis=0))
+    # "Round Rock" is a name although its last word is not: it has the type, and no members of its own.
+    is_name = np.maximum(is_name, score * is_exact * (traits[:, Trait.MEMBERS] == 0))
     flaws = rows[0][:, _FLAWS].sum(axis=1)
     features[:] = np.column_stack(
-        [score, unknown, flaws, is_name, traits[:, Trait.CITED], traits[:, Trait.USES]]
+        [score, unknown, flaws, is_name, *(traits[:, [Trait.CITED, Trait.USES]].T * (1 - is_name))]
     )
     return Typed(features, ~unknown & is_exact & (score < _WRONG), score >= 0.5, not_entity)
 
@@ -70,7 +72,7 @@ def read_arguments(types: TypeCheck, learned: Learned, phrases: Sequence[str]) -
     is_plain = (
         (terms >= 0)
         & (traits[:, Trait.TAG] == 0)
-        & (traits[:, Trait.ADJECTIVE] < 100)
+        & (traits[:, Trait.ADJECTIVE] < 50)
         & (traits[:, Trait.NAME] < 170)
     )
     plain = iter(is_plain.tolist())

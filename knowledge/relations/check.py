@@ -25,6 +25,7 @@ from tailsieve.schemas.events import Decision, Reason
 # A sentence's features are those of its best mention, and then the pair's, which only labels give weight to.
 SENTENCE_FEATURES = (*(f"sentence.{name}" for name in MENTION_FEATURES), *PAIR_FEATURES)
 _RIVAL_CUE = MENTION_FEATURES.index("rival_cue")
+_ELSEWHERE = 0.45
 _UNSURE = 0.49  # The most that a pair scores on its types alone.
 
 
@@ -191,6 +192,9 @@ class RelationCheck:
                 reverse.subject_types.wrong[at] or reverse.object_types.wrong[at]
             )
             better = backward.decision == "accept" and backward.score > forward.score
+            better &= backward.reason == "known_fact" or not (
+                measured.object_types.right[row] and not reverse.object_types.right[at]
+            )
             clearer = forward.decision != "accept" or backward.reason in ("known_fact", "pattern_match")
             if (better and clearer) or (
                 misplaced and fits and backward.decision == "abstain" and not forward.passed
@@ -222,7 +226,10 @@ def _without_sentence(
     fault = _type_fault(measured, row)
     if standing == Standing.CONTRADICTED:
         return HOPE * score, fault or "contradicts_known_fact"
-    if pair[[pairs.TOGETHER, pairs.PATTERN, pairs.SEED, pairs.DESCRIBED]].any() and score >= threshold:
+    extracted = pair[[pairs.PATTERN, pairs.SEED]].any()
+    if standing == Standing.ELSEWHERE and not extracted:
+        score *= _ELSEWHERE
+    if (extracted or (not fault and pair[[pairs.TOGETHER, pairs.DESCRIBED]].any())) and score >= threshold:
         return score, "pattern_match" if pair[pairs.PATTERN] else "context_match"
     if fault:
         return min(score, _UNSURE * threshold), fault

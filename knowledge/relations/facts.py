@@ -20,6 +20,7 @@ class Standing(Enum):
     OPEN = 0
     KNOWN = 1
     CONTRADICTED = 2
+    ELSEWHERE = 3  # The subject is known with other objects, though it may have several.
 
 
 class Argument(NamedTuple):
@@ -58,7 +59,7 @@ class KnownFacts:
         if relation.inverse_single_valued and any(fact.current for fact in subjects):
             return Standing.CONTRADICTED
         if not relation.single_valued or not objects:
-            return Standing.OPEN
+            return Standing.ELSEWHERE if objects and relation.inverse_single_valued else Standing.OPEN
         known = {key for fact in objects for key in fact.keys}
         around_known = {key for place in known for key in self.around(place)}
         around_given = {key for place in object.keys for key in self.around(place)}

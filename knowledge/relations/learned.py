@@ -1,5 +1,6 @@
 """What a snapshot holds about relations."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -17,7 +18,10 @@ RELATIONS, FACTS, PLACES = "relations", "facts", "places"  # The tables of recor
 
 
 class Scored(Struct, frozen=True):
-    """A retained pattern. `confidence` is its smoothed accuracy on S_H; `support` counts the seeds that it finds."""
+    """A retained pattern.
+
+    `confidence` is its smoothed accuracy on S_H; `support` counts the seeds that it finds.
+    """
 
     pattern: Pattern
     text: str
@@ -45,6 +49,7 @@ class Learned(Struct):
     related_cues: list[int]
     common_hooks: bool = False  # Whether its arguments are often plain nouns, not names.
     common_targets: bool = False
+    phrases: list[int] = []  # The keys of its seeds' plain nouns, which no capital marks out in text.
     patterns: list[Scored] = []
     wording: dict[int, float] = {}  # The log-odds that each word, by its position, adds.
     seed_contexts: list[list[float]] = []
@@ -100,3 +105,8 @@ def fact_key(relation: int, term: int, *, is_subject: bool) -> bytes:
 
 def read_learned(snapshot: Snapshot) -> list[Learned]:
     return [msgspec.msgpack.decode(value, type=Learned) for _, value in snapshot.records(RELATIONS)]
+
+
+def phrase_keys(relations: Iterable[Learned]) -> Array:
+    """The sorted keys of the lower-case phrases that count as names."""
+    return np.array(sorted({key for learned in relations for key in learned.phrases}), np.uint64)

@@ -13,7 +13,7 @@ from tailsieve.knowledge.relations.joint import best_likeness, joint_contexts, u
 from tailsieve.knowledge.relations.learned import Learned
 from tailsieve.knowledge.relations.wording import WORDING, Cues, describe, placed_words
 from tailsieve.knowledge.scoring.conceptualise import Conceptualiser
-from tailsieve.knowledge.text.keys import KeyIndex
+from tailsieve.knowledge.text.keys import KeyIndex, among
 
 MENTION_FEATURES = ("pattern", "words", "joint", "pronoun", *WORDING)
 PATTERN, WORDS, JOINT, PRONOUN = range(4)
@@ -76,7 +76,10 @@ class MentionReader:
         return [found.get(pair, []) for pair in zip(hooks.tolist(), targets.tolist(), strict=True)]
 
     def measure(self, units: Units, hooks: Array, targets: Array, inner_words: Array | None = None) -> Array:
-        """A row of `MENTION_FEATURES` for each mention. `inner_words` gives the tokens, to find cues in names."""
+        """A row of `MENTION_FEATURES` for each mention.
+
+        `inner_words` gives the tokens, to find cues in names.
+        """
         features = np.zeros((len(hooks), len(MENTION_FEATURES)), np.float32)
         symbols, weights = units.symbols.tolist(), self.learned.wording
         cues = Cues(*(_holds(units, keys, inner_words).tolist() for keys in self._cue_keys))
@@ -107,6 +110,6 @@ class MentionReader:
 
 def _holds(units: Units, keys: Array, inner_words: Array | None) -> Array:
     if inner_words is None:
-        return np.isin(units.values, keys)
-    before = np.concatenate([[0], np.cumsum(np.isin(inner_words, keys))])
+        return among(units.values, keys)
+    before = np.concatenate([[0], np.cumsum(among(inner_words, keys))])
     return np.asarray(before[units.end] > before[units.first])

@@ -9,13 +9,13 @@ from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.relations.arguments import TYPE_FEATURES, Typed, check_types, read_arguments
 from tailsieve.knowledge.relations.facts import Argument
 from tailsieve.knowledge.relations.learned import Column, Learned, Pairs
-from tailsieve.knowledge.scoring.tables import FULL, weight_of
+from tailsieve.knowledge.scoring.tables import FULL, LOG_STEPS, weight_of
 from tailsieve.knowledge.scoring.typecheck import TypeCheck
 from tailsieve.knowledge.text.keys import find_all
 
 _CORPUS = (
     "together", "joint", "pattern", "extracted", "seed", "described", "same", "other_object", "other_subject",
-    "usual_subject", "usual_object",
+    "usual_subject", "usual_object", "object_partners",
 )  # fmt: skip
 PAIR_FEATURES = (
     *(f"pair.{name}" for name in _CORPUS),
@@ -34,6 +34,12 @@ class MeasuredPairs(NamedTuple):
     subject_types: Typed
     object_types: Typed
     patterns: list[list[int]]  # The best pattern that extracted it from the corpus, if any did.
+
+
+def _others(total: Array, own: Array) -> Array:
+    """The confidence in an argument's extractions, times the share of them that name another partner."""
+    found, here = (np.expm1(rows[:, Column.EXTRACTED] / LOG_STEPS) for rows in (total, own))
+    return np.asarray(total[:, Column.CONFIDENCE] / FULL * np.maximum(found - here, 0) / (found + 1))
 
 
 def _corpus_features(
@@ -64,15 +70,17 @@ def _corpus_features(
         both[:, Column.CONFIDENCE] / FULL,
         both[:, Column.EXTRACTED] / _COUNT_UNIT,
         both[:, Column.SEED] > 0,
-        np.array([weight_of(words, hook, target) + weight_of(words, target, hook) > 0 for hook, target in ids]),
+        np.array(
+            [weight_of(words, hook, target) + weight_of(words, target, hook) > 0 for hook, target in ids]
+        ),
         hooks == targets,
-        of_hook[:, Column.CONFIDENCE] / FULL * learned.relation.single_valued,
-        of_target[:, Column.CONFIDENCE] / FULL * learned.relation.inverse_single_valued,
+        _others(of_hook, both) * learned.relation.single_valued,
+        _others(of_target, both) * learned.relation.inverse_single_valued,
         of_hook[:, Column.EXTRACTED] / _COUNT_UNIT * (not learned.relation.single_valued),
         of_target[:, Column.EXTRACTED] / _COUNT_UNIT * (not learned.relation.inverse_single_valued),
+        of_target[:, Column.TOGETHER] / _COUNT_UNIT * (not learned.relation.inverse_single_valued),
     ]
     np.maximum.at(found, rows.astype(np.int64), np.column_stack(columns).astype(np.float32))
-    found[:, [OTHER_OBJECT, OTHER_SUBJECT]] *= found[:, [PATTERN]] == 0
     best = np.zeros(len(subjects), np.uint8)
     np.maximum.at(best, rows.astype(np.int64), both[:, Column.PATTERN])
     return found, [[255 - code] if code else [] for code in best.tolist()]

@@ -100,7 +100,7 @@ def locate(claims: Sequence[Claim], stems: Stems, *, takes_time: bool) -> Locate
         spell_dates(_NEGATED_VERB.sub(" not", claim.passage), tuple(claim.object.dates)) for claim in claims
     ]
     names = [
-        re.sub(r"[\n_]|\.(?= |$)", " ", unaccent(name))
+        re.sub(r"[\n_]", " ", unaccent(name))
         for claim in claims
         for name in (
             re.split(r" \(|, ", claim.subject.text)[0],

@@ -16,6 +16,7 @@ WORDING = (
 )  # fmt: skip
 _NEAR = 6
 _DENIALS = frozenset(map(word_key, ("not", "never", "no", "nor", "neither")))
+_REPORTING = _DENIALS | set(map(word_key, ("that", "was", "is", "did")))  # "Not true that", "nor was".
 _DOUBTS = frozenset(
     map(word_key, ("false", "falsely", "untrue", "denied", "deny", "wrongly", "mistakenly", "myth"))
 )
@@ -25,7 +26,7 @@ _CLAUSE_BREAKS = frozenset(
 
 
 class Cues(NamedTuple):
-    """For each unit, whether it holds a word of this relation's names, a related word, or another relation's."""
+    """For each unit, whether it holds a word of this relation's names, a related word, or a rival's."""
 
     own: Sequence[bool]
     related: Sequence[bool]
@@ -85,7 +86,10 @@ def denies(symbols: Sequence[int], hook: int, target: int) -> bool:
     sentence, (first, last) = sentence_around(symbols, hook), sorted((hook, target))
     if _DOUBTS.intersection(symbols[sentence.start : last]):
         return True
-    for start, stop in ((last - 1, first), (first - 1, max(sentence.start, first - _NEAR) - 1)):
+    reported = (
+        first - 1 if first > sentence.start and symbols[first - 1] in _REPORTING else sentence.start - 1
+    )
+    for start, stop in ((last - 1, first), (reported, sentence.start - 1)):
         for unit in range(start, stop, -1):
             if symbols[unit] in _CLAUSE_BREAKS:
                 break

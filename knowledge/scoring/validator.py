@@ -50,7 +50,8 @@ def query_of(candidate: Candidate, sense: Sense) -> Query:
 class Validator:
     """Judges candidates. A verdict depends on nothing but the candidate and the snapshot.
 
-    For evaluation, `models` replaces the snapshot's classifiers, and `known_facts=False` hides relations' facts.
+    For evaluation, `models` replaces the snapshot's classifiers, and `known_facts=False` hides the
+    facts of binary relations.
     """
 
     def __init__(

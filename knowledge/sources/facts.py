@@ -61,7 +61,9 @@ def wordnet_places(wordnet: WordNet) -> Iterator[tuple[str, list[str]]]:
 
 
 def related_words(wordnet: WordNet, words: Iterable[str]) -> dict[str, list[str]]:
-    """For each word, its usual sense's synonyms, derived words, causes and narrower senses, with verbs inflected."""
+    """For each word, its usual sense's synonyms, derived words, causes and narrower senses, with verbs
+    inflected.
+    """
     causes = defaultdict(list)
     for synset in wordnet.synsets.values():
         for effect in synset.targets(">"):
@@ -84,7 +86,11 @@ def related_words(wordnet: WordNet, words: Iterable[str]) -> dict[str, list[str]
                 for sense in senses
                 for lemma in wordnet.synsets[sense].lemmas
                 if lemma.isalpha() and wordnet.dominance(lemma, sense) == 1
-                for form in ((lemma, re.sub(r"e$|(?<=[^aeiou])y$", lambda end: "i" * (end[0] == "y"), lemma) + "ed") if sense[0] == "v" else (lemma,))
+                for form in (
+                    (lemma, re.sub(r"e$|(?<=[^aeiou])y$", lambda end: "i" * (end[0] == "y"), lemma) + "ed")
+                    if sense[0] == "v"
+                    else (lemma,)
+                )
             }
         )
     return relatives

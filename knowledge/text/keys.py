@@ -4,7 +4,7 @@ A phrase's key is chained from its words' keys, so any part of a phrase can be l
 touching its text again, and a term of any length or script costs the same.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -218,3 +218,8 @@ def find_all(index: KeyIndex, keys: Array) -> Array:
     places = np.empty(len(keys), np.int32)
     _places(index, np.array(keys), places)
     return places
+
+
+def among(values: Array, keys: Iterable[int]) -> Array:
+    """Whether each value is one of the keys. Much quicker than `np.isin`, which sorts the values."""
+    return find_all(KeyIndex.of(np.unique(np.fromiter(keys, np.uint64))), values) >= 0

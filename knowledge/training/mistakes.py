@@ -30,6 +30,8 @@ def rival_classes(
     tables: Tables, classes: Array, allowed: Array, among: int, rng: np.random.Generator
 ) -> Array:
     """For each class, an allowed one from the list that texts treat alike, as cities and countries."""
+    if len(classes) == 0:
+        return classes
     distinct, inverse, counts = np.unique(classes, return_inverse=True, return_counts=True)
     commonest = np.argsort(-counts * allowed[distinct], kind="stable")[:_RIVALS]
     likeness = np.zeros((len(distinct), len(commonest)), np.float32)

@@ -7,7 +7,14 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.patterns.collections import Seed
 from tailsieve.knowledge.relations.learned import Learned, Pairs
-from tailsieve.knowledge.relations.pairs import PAIR_FEATURES, SEED, measure_pairs
+from tailsieve.knowledge.relations.pairs import (
+    EXTRACTED,
+    OTHER_SUBJECT,
+    PAIR_FEATURES,
+    PATTERN,
+    SEED,
+    measure_pairs,
+)
 from tailsieve.knowledge.scoring.classifier import Classifier
 from tailsieve.knowledge.scoring.tables import Trait
 from tailsieve.knowledge.scoring.typecheck import TypeCheck
@@ -22,7 +29,8 @@ _SPREAD = Spread(1.0, 0.4, 0.5)
 _PRIOR = {
     "pair.together": 1.0, "pair.joint": 1.0, "pair.pattern": 4.0, "pair.seed": 3.0, "pair.described": 1.0,
     "pair.same": -3.0, "pair.other_object": -2.0, "pair.other_subject": -2.0, "subject.type": 1.5,
-    "subject.unknown": 1.0, "subject.flaws": -1.5, "object.type": 1.5, "object.unknown": 1.0, "object.flaws": -1.5,
+    "subject.unknown": 1.0, "subject.flaws": -1.5, "object.type": 1.5, "object.unknown": 1.0,
+    "object.flaws": -1.5,
 }  # fmt: skip
 _PRIOR_INTERCEPT = -3.5
 
@@ -39,7 +47,7 @@ def pair_sample(
     """Each seed, and one spoilt copy. `objects` marks the terms that fit the object's classes."""
     drawn = [seeds[at] for at in rng.permutation(len(seeds))[:_SEEDS].tolist()]
     traits = types.tables.traits
-    odds = np.sqrt(sparse.counts_of(traits[:, Trait.USES]).astype(np.float64)) * objects + 1e-12
+    odds = sparse.counts_of(traits[:, Trait.USES]).clip(0, 200).astype(np.float64) * objects + 1e-12
     typed, strays = (
         rng.choice(len(odds), len(drawn), p=odds / odds.sum()),
         stray_nouns(traits, len(drawn), rng),
@@ -52,8 +60,8 @@ def pair_sample(
         other = seeds[int(rng.integers(len(seeds)))].object
         fitting = other if learned.relation.takes_time else fitting
         spoilt = [
-            *[(subject, other)] * 3,
-            *[(subject, fitting)] * 3,
+            *[(subject, other)] * 2,
+            *[(subject, fitting)] * 4,
             (stray, object),
             (subject, stray),
             (f"{stray} of {subject}", object) if rng.random() < 0.5 else (subject, f"{stray} in {object}"),
@@ -62,8 +70,13 @@ def pair_sample(
         bad.append(spoilt[rng.integers(len(spoilt))])
     true = {(seed.subject, seed.object) for seed in seeds}
     examples = good + [pair for pair in bad if pair not in true]
-    features = measure_pairs(types, pairs, learned, *zip(*examples, strict=True)).features
+    features = measure_pairs(
+        types, pairs, learned, [pair[0] for pair in examples], [pair[1] for pair in examples]
+    ).features
+    # Seeds are better covered than real candidates, so some lose their extractions, and some all evidence.
     features[:, SEED] = 0
+    features[np.ix_(rng.random(len(features)) < 0.5, [PATTERN, EXTRACTED])] = 0
+    features[rng.random(len(features)) < 0.6, : OTHER_SUBJECT + 1] = 0
     keys, places = np.full((len(examples), 2), learned.key, np.uint64), np.arange(len(examples))
     return Sample(features, keys, places < len(good), places)
 

@@ -24,7 +24,7 @@ _PRIOR = {
     "pattern": 3.0, "words": 0.5, "cue_leads_target": 2.0, "cue_between": 1.5, "cue_beside": 1.5,
     "cue_in_sentence": 0.5, "related_cue": 1.5, "rival_cue": -3.0, "other_subject": -1.5, "distance": -0.2,
 }  # fmt: skip
-_PRIOR_INTERCEPT = -1.5
+_PRIOR_INTERCEPT, _PRIOR_SHARE, _ENOUGH_OFTEN = -1.5, 1.5, 0.3
 
 
 class Mentions(NamedTuple):
@@ -39,7 +39,10 @@ class Mentions(NamedTuple):
 def draw_mentions(
     collection: Collection, is_target: Array, usable: Array, rng: np.random.Generator
 ) -> Mentions:
-    """A sample in which no seed dominates. `usable` marks the seeds that the corpus does not speak against."""
+    """A sample in which no seed dominates.
+
+    `usable` marks the seeds that the corpus does not speak against.
+    """
     hooks, targets = neighbours(collection.units, collection.is_hook, is_target, _REACH)
     mentions, seeds, good = collection.bind(hooks, targets)
     rows = np.unique(mentions, return_index=True)[1]
@@ -89,9 +92,10 @@ def sentence_sample(
 
 
 def fit_sentences(samples: list[Sample]) -> Classifier:
-    """Seeds tell whether a pair holds, not whether a sentence says so. So each relation's scores are centred
-    midway between its ordinary mentions, which hold by chance, and its clearest, which hold as often as its
-    seeds are right."""
+    """Seeds tell whether a pair holds, not whether a sentence says so. A sentence is taken to say so where
+    the pair holds a third as often as in the relation's clearest mentions, which hold as often as its seeds
+    are
+    right. A pair often holds by chance, which blurs the cues, so the prior keeps a share of the weights."""
     weights = [_PRIOR.get(name.removeprefix("sentence."), 0.0) for name in SENTENCE_FEATURES]
     prior = Classifier.shared(SENTENCE_FEATURES, np.array([*weights, _PRIOR_INTERCEPT]))
     if not samples:
@@ -101,8 +105,7 @@ def fit_sentences(samples: list[Sample]) -> Classifier:
     for sample in samples:
         rows = fitted.rows(sample.keys)
         ranked = sample.good[np.argsort(fitted.logits(sample.features, rows), kind="stable")]
-        ordinary, clearest = ranked[: len(ranked) // 2], ranked[-max(ranked.sum() // 4, 10) :]
-        fitted.weights[rows[0], -1] -= np.mean(
-            [logit((part.sum() + 1) / (len(part) + 2)) for part in (ordinary, clearest)]
-        )
+        clearest = ranked[-max(ranked.sum() // 5, 10) :]
+        fitted.weights[rows[0], -1] -= logit((clearest.sum() + 1) / (len(clearest) + 2) * _ENOUGH_OFTEN)
+    fitted.weights[1:] += _PRIOR_SHARE * prior.weights[0]
     return fitted

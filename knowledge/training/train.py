@@ -71,7 +71,10 @@ def train_snapshot(
     target_precision: float | None = None,
     activate: bool = False,
 ) -> Trained:
-    """Write the trained version into `store`. A classifier that the labels do not reach is the label-free one."""
+    """Write the trained version into `store`.
+
+    A classifier that the labels do not reach is the label-free one.
+    """
     snapshot = Snapshot.open(ref)
     validator = Validator(snapshot)
     usable = [row for row in rows if validator.sense(row.candidate) not in (Special.UNKNOWN, Special.NEGATED)]

@@ -60,7 +60,10 @@ def _window(found: Mentions, mention: int, window: Array) -> int:
 def _read_windows(
     found: Mentions, chosen: Array, reader: Conceptualiser, room: Vectors, clusters: Array, weights: Array
 ) -> None:
-    """The likeliest clusters of each chosen mention. `room` holds a window, the clusters touched and the posterior."""
+    """The likeliest clusters of each chosen mention.
+
+    `room` holds a window, the clusters touched and the posterior.
+    """
     window, touched, posterior = room
     for row in range(len(chosen)):
         invoked = conceptualise(reader, window[: _window(found, chosen[row], window)], posterior, touched)

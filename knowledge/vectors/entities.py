@@ -77,7 +77,9 @@ def kinds(known: Memberships) -> Matrix:
 
 
 def descriptions(graph: Graph, known: Memberships) -> Matrix:
-    """The words that describe an entity or narrow its classes, and those that they imply; the rarer weigh more."""
+    """The words that describe an entity or narrow its classes, and those that they imply; the rarer weigh
+    more.
+    """
     size = len(graph.terms)
     origins = np.bitwise_count(graph.words.weights)
     words = sparse.matrix(np.sqrt(origins, dtype=np.float32), graph.words.ids, graph.words.start, size)
