@@ -1,4 +1,4 @@
-"""The relation side of a build: patterns, seed weights, known facts, the table of pairs and two classifiers."""
+"""The relation side of a build: patterns, seed weights, known facts, pairs and two classifiers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
