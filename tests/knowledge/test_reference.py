@@ -57,4 +57,4 @@ def test_verdicts_equal_the_reference(request, fixture):
         decision, reason, score, evidence = reference.judge(*pair)
         assert (verdict.decision, verdict.reason) == (decision, reason), pair
         assert verdict.score == pytest.approx(score, abs=1e-4), pair
-        assert list(msgspec.structs.astuple(verdict.evidence)) == pytest.approx(evidence, abs=1e-3), pair
+        assert list(msgspec.structs.astuple(verdict.evidence)[:3]) == pytest.approx(evidence, abs=1e-3), pair

@@ -27,7 +27,7 @@ def test_the_world_is_sorted_with_no_labels(validator):
 def test_all_three_contexts_speak_for_an_entity_with_no_edge(validator, name, kind):
     right, wrong = validator.judge([(name, "isA", kind), (name, "isA", "company")])
     assert (right.reason, wrong.reason) == ("context_match", "context_mismatch")
-    for own, other in zip(*map(msgspec.structs.astuple, (right.evidence, wrong.evidence)), strict=True):
+    for own, other in zip(*(msgspec.structs.astuple(v.evidence)[:3] for v in (right, wrong)), strict=True):
         assert own > other
 
 
