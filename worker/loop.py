@@ -1,7 +1,7 @@
 """The worker's loop: poll, decode, judge, publish, commit."""
 
 import logging
-import time
+import threading
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -9,6 +9,7 @@ from tailsieve.schemas.encoding import Format
 from tailsieve.schemas.events import Candidate, Verdict
 from tailsieve.worker.batch import BatchCodec, Tally
 from tailsieve.worker.metrics import Metrics
+from tailsieve.worker.service.probes import Health
 from tailsieve.worker.transports.interface import BatchAbortedError, Transport
 
 log = logging.getLogger(__name__)
@@ -29,19 +30,27 @@ class Worker:
     """Judges a transport's records. `tally` counts what it has committed; the caller closes the transport."""
 
     def __init__(
-        self, transport: Transport, judge: Judge, metrics: Metrics | None = None, output: Format = "json"
+        self,
+        transport: Transport,
+        judge: Judge,
+        metrics: Metrics | None = None,
+        output: Format = "json",
+        *,
+        health: Health | None = None,
+        stopping: threading.Event | None = None,
     ) -> None:
         self.tally = Tally()
         self._transport = transport
         self._judge = judge
         self._metrics = metrics or Metrics()
         self._codec = BatchCodec(output)
-        self._stopping = False
-        self._metrics.set_snapshot(judge.snapshot_id)
+        self._health = health or Health()
+        self._stopping = stopping or threading.Event()
 
     def run(self, *, until_drained: bool = False, on_batch: Callable[[Tally], None] | None = None) -> Tally:
         """Works until stopped, or until no input is left. `on_batch` gets each committed batch's tally."""
-        while not self._stopping:
+        while not self._stopping.is_set():
+            self._health.turn(assigned=self._transport.assigned())
             try:
                 tally = self.step()
                 if tally is not None and on_batch is not None:
@@ -52,12 +61,12 @@ class Worker:
             except BatchAbortedError as error:
                 log.warning("Resuming from the last commit after: %s", error)
                 self._metrics.count_recovery()
-                time.sleep(RETRY_SECONDS)
+                self._stopping.wait(RETRY_SECONDS)
         return self.tally
 
     def stop(self) -> None:
-        """Ends `run` after the batch in hand. Safe in a signal handler or another thread."""
-        self._stopping = True
+        """Ends `run` after the batch in hand. Safe in another thread."""
+        self._stopping.set()
 
     def step(self) -> Tally | None:
         """Takes one batch through to its commit. None if there was no input."""
@@ -76,5 +85,6 @@ class Worker:
             self._transport.commit()
         # Counted only now: an aborted batch is read again.
         self._metrics.count_batch(batch.tally, min(record.timestamp for record in records))
+        self._metrics.count_scores([verdict.score for verdict in verdicts])
         self.tally.add(batch.tally)
         return batch.tally

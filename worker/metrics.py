@@ -1,18 +1,20 @@
 """Every metric. `python -m tailsieve.worker.metrics` prints their reference, docs/metrics.md."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Literal, TypeVar, get_args
 
+import numpy as np
 from prometheus_client import (
     CollectorRegistry,
     Counter,
     Gauge,
     Histogram,
     ProcessCollector,
-    start_http_server,
 )
+from prometheus_client.core import HistogramMetricFamily
+from prometheus_client.registry import Collector
 
 from tailsieve.schemas.dead_letter import Cause
 from tailsieve.schemas.events import Decision, Reason
@@ -24,6 +26,9 @@ Metric = TypeVar("Metric", Counter, Gauge, Histogram)
 STAGE_BUCKETS = (0.0001, 0.0005, 0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 AGE_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600, 86400)
 
+SCORE_BUCKETS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+_UNKNOWN = {"no_evidence": "entity", "unknown_class": "class", "unknown_relation": "relation"}
+
 _PREAMBLE = """\
 # Metrics
 
@@ -31,17 +36,50 @@ _PREAMBLE = """\
 
 `tailsieve run` serves these at `/metrics`, with the standard `process_*` metrics. Records, verdicts
 and dead letters are counted after their transaction commits. No label takes its value from a
-record's content. [Operations](operations.md) has the address settings.
+record's content. Each process has an endpoint of its own. In `tailsieve replay` every name starts
+`tailsieve_replay_` instead, and the lag is what is left of the range.
+[Operations](operations.md) has the address settings.
 
 | Metric | Type | Labels | Meaning |
 |---|---|---|---|
 """
 
 
+class _Scores(Collector):
+    """A histogram that takes a whole batch at once."""
+
+    MEANING = "The scores of verdicts."
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._totals = np.zeros(len(SCORE_BUCKETS), np.int64), 0.0
+
+    def add(self, scores: Sequence[float]) -> None:
+        values, (counts, total) = np.array(scores, float), self._totals
+        added = np.bincount(np.searchsorted(SCORE_BUCKETS, values), minlength=len(SCORE_BUCKETS))
+        self._totals = counts + added, total + float(values.sum())
+
+    def collect(self) -> Iterator[HistogramMetricFamily]:
+        counts, total = self._totals
+        buckets = [
+            *zip(map(str, SCORE_BUCKETS), counts.cumsum().tolist(), strict=True),
+            ("+Inf", int(counts.sum())),
+        ]
+        yield HistogramMetricFamily(self._name, self.MEANING, buckets=buckets, sum_value=total)
+
+
 class Metrics:
     """One worker's metrics, in a registry of their own. They are updated once a batch."""
 
-    def __init__(self, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self,
+        clock: Callable[[], float] = time.time,
+        *,
+        topic: str = "",
+        group: str = "",
+        replay: str | None = None,
+    ) -> None:
+        self._prefix = "tailsieve_replay" if replay else "tailsieve"
         self.registry = CollectorRegistry()
         self._clock = clock
         self._rows: list[str] = []
@@ -82,9 +120,30 @@ class Metrics:
             buckets=STAGE_BUCKETS,
         )
         self._snapshot = declare(Gauge, "snapshot_info", "1 for the snapshot that is serving.", "snapshot")
+        self._created = declare(
+            Gauge, "snapshot_created_timestamp_seconds", "When the serving snapshot was built."
+        )
+        self._refused = declare(
+            Gauge, "snapshot_refused", "1 while the store's active version cannot be served."
+        )
+        self._refusals = declare(Counter, "snapshot_refusals_total", "Active versions that were refused.")
+        self._unknown = declare(
+            Counter, "unknown_terms_total", "Verdicts for which the snapshot lacked a term.", "term"
+        )
+        self._restarts = declare(Gauge, "restarts", "Times that the supervisor has restarted this process.")
+        self._range = declare(
+            Gauge, "range_offsets", "Offsets in a replay's whole range; 0 in a live worker."
+        )
+        info = declare(Gauge, "worker_info", "1, with what the worker reads.", "topic", "group", "replay")
+        info.labels(topic, group, replay or "").set(1)
+        self._scores = _Scores(f"{self._prefix}_score")
+        self.registry.register(self._scores)
+        self._rows.append(f"| `{self._prefix}_score` | histogram |  | {_Scores.MEANING} |\n")
 
         # A series that starts at zero lets rate() see its first increase.
         self._stages = {name: stages.labels(name) for name in get_args(Stage)}
+        for term in _UNKNOWN.values():
+            self._unknown.labels(term)
         for cause in get_args(Cause):
             self._dead_letters.labels(cause)
         for decision in get_args(Decision):
@@ -100,6 +159,8 @@ class Metrics:
         self._tombstones.inc(tally.tombstones)
         for (decision, reason), count in tally.verdicts.items():
             self._verdicts.labels(decision, reason).inc(count)
+            if reason in _UNKNOWN:
+                self._unknown.labels(_UNKNOWN[reason]).inc(count)
         for cause, count in tally.dead_letters.items():
             self._dead_letters.labels(cause).inc(count)
         if oldest_timestamp_ms >= 0:
@@ -118,25 +179,29 @@ class Metrics:
             self._lag.labels(str(partition)).set(lag)
         self._partitions = set(lags)
 
-    def set_snapshot(self, snapshot_id: str) -> None:
+    def count_scores(self, scores: Sequence[float]) -> None:
+        self._scores.add(scores)
+
+    def set_snapshot(self, snapshot_id: str, created: float) -> None:
         self._snapshot.clear()
         self._snapshot.labels(snapshot_id).set(1)
+        self._created.set(created)
 
-    @contextmanager
-    def serve(self, host: str, port: int) -> Iterator[int]:
-        """Serves `/metrics`, and yields the port. Port 0 takes any that is free."""
-        server, _ = start_http_server(port, host, self.registry)
-        try:
-            yield server.server_port
-        finally:
-            server.shutdown()
-            server.server_close()
+    def set_snapshot_refused(self, refused: bool) -> None:
+        self._refused.set(refused)
+        self._refusals.inc(refused)
+
+    def set_restarts(self, restarts: int) -> None:
+        self._restarts.set(restarts)
+
+    def set_replay_size(self, offsets: int) -> None:
+        self._range.set(offsets)
 
     def reference(self) -> str:
         return _PREAMBLE + "".join(self._rows)
 
     def _declare(self, kind: type[Metric], name: str, meaning: str, *labels: str, **options: Any) -> Metric:
-        name = f"tailsieve_{name}"
+        name = f"{self._prefix}_{name}"
         shown = ", ".join(f"`{label}`" for label in labels)
         self._rows.append(f"| `{name}` | {kind.__name__.lower()} | {shown} | {meaning} |\n")
         return kind(name, meaning, labels, registry=self.registry, **options)

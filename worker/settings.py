@@ -4,10 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from tailsieve.schemas.encoding import Format
 from tailsieve.schemas.errors import TailsieveError
 
 Channel = Literal["accepted", "rejected", "abstained", "dead-letters"]
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
+LogFormat = Literal["auto", "json", "text"]
+Client = Literal["kafka-python"]
 Start = Literal["earliest", "latest"]
 
 _TOPIC_NAME = re.compile(r"(?!\.\.?$)[A-Za-z0-9._-]{1,249}")
@@ -83,3 +86,18 @@ class BatchLimit:
     def __post_init__(self) -> None:
         if self.records < 1 or self.bytes < 1:
             raise TailsieveError("A batch must hold a record. Give --batch-size 1 or more.")
+
+
+@dataclass(frozen=True)
+class Service:
+    """How the workers run."""
+
+    output_format: Format = "json"
+    no_abstain: bool = False
+    batch_size: int = BatchLimit.records
+    processes: int = 1
+    client: Client = "kafka-python"
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = None
+    log_format: LogFormat = "auto"
+    shutdown_timeout: float = 25

@@ -1,6 +1,7 @@
 """Builds a snapshot from its sources."""
 
 from tailsieve.knowledge.build.pipeline import build_snapshot
-from tailsieve.knowledge.build.recipe import Progress, Recipe
+from tailsieve.knowledge.build.recipe import Recipe
+from tailsieve.knowledge.progress import Progress
 
 __all__ = ["Progress", "Recipe", "build_snapshot"]

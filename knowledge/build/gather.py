@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from joblib import Parallel, delayed
 
-from tailsieve.knowledge.build.recipe import Progress, Recipe, provenance_of
+from tailsieve.knowledge.build.recipe import Recipe, provenance_of
 from tailsieve.knowledge.ledger import Ledger, Spelling, write_part
 from tailsieve.knowledge.mining.shard import mine_shard
+from tailsieve.knowledge.progress import Progress
 from tailsieve.knowledge.relations.catalogue import Catalogue, cue_words
 from tailsieve.knowledge.scoring.tables import Origin
 from tailsieve.knowledge.sources.corpus import Document, read_documents, shards_of

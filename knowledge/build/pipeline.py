@@ -7,10 +7,11 @@ from threadpoolctl import threadpool_limits
 
 from tailsieve.knowledge.build.gather import gather
 from tailsieve.knowledge.build.merge import merge
-from tailsieve.knowledge.build.recipe import Progress, Recipe, Silent
+from tailsieve.knowledge.build.recipe import Recipe
 from tailsieve.knowledge.build.relations import RelationBuilder, Relations
 from tailsieve.knowledge.build.seeds import read_given_seeds
 from tailsieve.knowledge.mining.tokens import TOKENS_FILE
+from tailsieve.knowledge.progress import Progress, Silent
 from tailsieve.knowledge.relations.catalogue import Catalogue, read_relations
 from tailsieve.knowledge.scoring.models import write_models
 from tailsieve.knowledge.scoring.tables import Tables, flatten

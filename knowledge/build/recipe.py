@@ -1,10 +1,9 @@
-"""What a build is made from, and how it reports its progress."""
+"""What a build is made from."""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from tailsieve.knowledge.store import Provenance
 from tailsieve.schemas.errors import TailsieveError
@@ -41,21 +40,3 @@ def provenance_of(kind: str, path: Path) -> Provenance:
         return Provenance(
             path.name, kind, "supplied by the user", hashlib.file_digest(file, "sha256").hexdigest()
         )
-
-
-class Progress(Protocol):
-    """Told of each stage, and of the steps within it."""
-
-    def stage(self, name: str, total: int | None = None) -> None: ...
-
-    def advance(self, steps: int = 1) -> None: ...
-
-
-class Silent:
-    """A `Progress` that shows nothing."""
-
-    def stage(self, name: str, total: int | None = None) -> None:
-        pass
-
-    def advance(self, steps: int = 1) -> None:
-        pass

@@ -9,13 +9,13 @@ import msgspec
 import numpy as np
 
 from tailsieve.knowledge.build import pairs as pair_rows
-from tailsieve.knowledge.build.recipe import Progress
 from tailsieve.knowledge.build.seeds import GivenSeeds, fact_records, gazetteer, relation_seeds
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.mining.tokens import shard_units
 from tailsieve.knowledge.patterns.collections import Collection, Seed, collect, hook_sentences
 from tailsieve.knowledge.patterns.learning import Lesson, extracted_instead, learn_patterns
 from tailsieve.knowledge.patterns.units import Units
+from tailsieve.knowledge.progress import Progress
 from tailsieve.knowledge.relations.catalogue import Catalogue, Relation, cue_words
 from tailsieve.knowledge.relations.dates import coarser_forms, format_date
 from tailsieve.knowledge.relations.joint import joint_contexts, unit_terms

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from tailsieve.knowledge.build.recipe import Progress
 from tailsieve.knowledge.build.seeds import read_given_seeds, relation_seeds
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.patterns import estimators
@@ -17,6 +16,7 @@ from tailsieve.knowledge.patterns.collections import Collection, Seed, collect, 
 from tailsieve.knowledge.patterns.extraction import document_units
 from tailsieve.knowledge.patterns.learning import candidate_patterns
 from tailsieve.knowledge.patterns.matching import Matcher, Pattern, matches
+from tailsieve.knowledge.progress import Progress
 from tailsieve.knowledge.relations.learned import PLACES
 from tailsieve.knowledge.relations.mentions import MentionReader
 from tailsieve.knowledge.scoring.validator import Validator

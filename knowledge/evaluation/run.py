@@ -6,7 +6,6 @@ import msgspec
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tailsieve.knowledge.build.recipe import Progress
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evaluation import measures
 from tailsieve.knowledge.evaluation.measures import Predictions, mean_of_defined
@@ -15,6 +14,7 @@ from tailsieve.knowledge.evaluation.results import Comparison, Curves, Evaluatio
 from tailsieve.knowledge.evaluation.significance import intervals, rank
 from tailsieve.knowledge.evaluation.trial import Trial
 from tailsieve.knowledge.evaluation.variants import OURS, Variant, family
+from tailsieve.knowledge.progress import Progress
 from tailsieve.knowledge.scoring.explanation import explain
 from tailsieve.knowledge.sources.tables import Labelled
 from tailsieve.knowledge.store import Snapshot

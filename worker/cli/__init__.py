@@ -22,6 +22,7 @@ COMMANDS = {
     "extract": "patterns",
     "compare-patterns": "patterns",
     "run": "run",
+    "replay": "replay",
     "snapshots": "snapshots",
 }
 EXTRAS = {

@@ -40,6 +40,7 @@ def progress_bar() -> Iterator[Bar]:
         progress.BarColumn(),
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
     )
     with progress.Progress(
         *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal

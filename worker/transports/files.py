@@ -50,6 +50,7 @@ class FileTransport:
         self._topic = source.stem
         self._limit = limit or BatchLimit()
         self._staged: list[Output] = []
+        self._paused = False
         try:
             with ExitStack() as files:
                 self._reader = files.enter_context(source.open("rb"))
@@ -68,7 +69,7 @@ class FileTransport:
     def poll(self) -> Sequence[Line]:
         batch: list[Line] = []
         size = 0
-        for line in self._reader:
+        for line in () if self._paused else self._reader:
             batch.append(Line(self._topic, self._lines, None if line.isspace() else line.rstrip(b"\r\n")))
             self._lines += 1
             size += len(line)
@@ -102,6 +103,15 @@ class FileTransport:
 
     def lag(self) -> Mapping[int, int]:
         return {}
+
+    def assigned(self) -> bool:
+        return True
+
+    def positions(self) -> Mapping[int, int]:
+        return {0: self._lines}
+
+    def pause(self, partitions: set[int]) -> None:
+        self._paused |= 0 in partitions
 
     def drained(self) -> bool:
         return not self._reader.peek(1)

@@ -65,6 +65,15 @@ class Transport(Protocol):
     def lag(self) -> Mapping[int, int]:
         """Records left to read in each partition held, where that is known. Does not wait."""
 
+    def assigned(self) -> bool:
+        """Whether it holds its share of the partitions, which may be none."""
+
+    def positions(self) -> Mapping[int, int]:
+        """The next offset to read in each partition held."""
+
+    def pause(self, partitions: set[int]) -> None:
+        """Stops reading these partitions, at least until the next failure or rebalance."""
+
     def drained(self) -> bool:
         """Whether all the input that exists now, in the partitions held, has been read."""
 

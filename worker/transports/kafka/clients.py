@@ -47,6 +47,12 @@ def producer_client(cluster: Cluster, transactional_id: str, message_limits: lis
     )
 
 
+def plain_producer(cluster: Cluster) -> KafkaProducer:
+    """An idempotent producer outside any transaction."""
+    wait_ms = int(cluster.connect_timeout * 1000)
+    return KafkaProducer(**_connection(cluster), max_block_ms=wait_ms, allow_auto_create_topics=False)
+
+
 def _connection(cluster: Cluster) -> dict[str, Any]:
     return {
         "bootstrap_servers": cluster.servers,

@@ -61,6 +61,15 @@ class Reader:
                 lags[partition.partition] = max(0, end - position)
         return lags
 
+    def positions(self) -> dict[int, int]:
+        return {
+            held.partition: self._consumer.position(held, LOOKUP_MS) or 0
+            for held in self._consumer.assignment()
+        }
+
+    def pause(self, partitions: set[int]) -> None:
+        self._consumer.pause(*(held for held in self._consumer.assignment() if held.partition in partitions))
+
     def drained(self) -> bool:
         if self.membership is None or not self._consumer.assignment():
             return False

@@ -31,16 +31,21 @@ class Layout:
     outputs: dict[Channel, OutputTopic]
 
 
+def describe_input(admin: KafkaAdminClient, cluster: Cluster, topic: str) -> list[dict[str, Any]]:
+    """The input topic's partitions."""
+    found = _partitions(admin, [topic])
+    if topic not in found:
+        raise TailsieveError(
+            f"The input topic {topic!r} does not exist on {cluster.bootstrap_servers}. "
+            "Create it, or name another with --topic."
+        )
+    return found[topic]
+
+
 def prepare_topics(admin: KafkaAdminClient, cluster: Cluster, route: Route) -> Layout:
     """Creates the output topics that are missing, shaped like the input, and describes them all."""
     names = list(route.outputs.values())
-    found = _partitions(admin, [route.topic, *names])
-    if route.topic not in found:
-        raise TailsieveError(
-            f"The input topic {route.topic!r} does not exist on {cluster.bootstrap_servers}. "
-            "Create it, or name another with --topic."
-        )
-    inputs = found[route.topic]
+    inputs, found = describe_input(admin, cluster, route.topic), _partitions(admin, names)
     if missing := [name for name in names if name not in found]:
         _create(admin, missing, len(inputs), len(inputs[0]["replica_nodes"]))
         found |= _partitions(admin, missing)

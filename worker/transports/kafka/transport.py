@@ -41,6 +41,7 @@ class KafkaTransport:
         route: Route,
         limit: BatchLimit | None = None,
         on_reset: Callable[[], None] = lambda: None,
+        slot: int = 0,
     ) -> None:
         self._cluster = cluster
         self._route = route
@@ -75,6 +76,17 @@ class KafkaTransport:
     def lag(self) -> Mapping[int, int]:
         with self._guard():
             return {} if self._clients is None else self._reader.lag()
+
+    def assigned(self) -> bool:
+        return self._clients is not None and self._reader.membership is not None
+
+    def positions(self) -> Mapping[int, int]:
+        with self._guard():
+            return self._reader.positions() if self.assigned() else {}
+
+    def pause(self, partitions: set[int]) -> None:
+        with self._guard():
+            self._reader.pause(partitions)
 
     def drained(self) -> bool:
         with self._guard():

@@ -1,0 +1,46 @@
+"""The options that `run` and `replay` share, apart from the connection's."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated
+
+from tailsieve.schemas.encoding import Format
+from tailsieve.worker.cli.groups import setting
+from tailsieve.worker.settings import Client, LogFormat, Service
+
+SnapshotSetting = Annotated[str, setting("snapshot", "The snapshot store, or STORE@ID for one version.")]
+TopicSetting = Annotated[str, setting("topic", "The topic of candidates.")]
+
+
+@dataclass(frozen=True)
+class ServingOptions:
+    output_format: Annotated[Format, setting("output-format", "How events are written.")] = (
+        Service.output_format
+    )
+    no_abstain: Annotated[bool, setting("no-abstain", "Let the score decide every verdict.")] = False
+    batch_size: Annotated[int, setting("batch-size", "The most records a transaction.", min=1)] = (
+        Service.batch_size
+    )
+    processes: Annotated[int, setting("processes", "Workers to run and supervise.", min=1, max=256)] = 1
+    client: Annotated[Client, setting("client", "The Kafka library.")] = Service.client
+    metrics_host: Annotated[str, setting("metrics-host", "The address of /metrics and the probes.")] = (
+        Service.metrics_host
+    )
+    metrics_port: Annotated[
+        int | None,
+        setting(
+            "metrics-port",
+            "The first process's port; the next takes the next. 0 takes any.",
+            min=0,
+            max=65535,
+            show_default="9464, or any if that is taken",
+        ),
+    ] = None
+    log_format: Annotated[LogFormat, setting("log-format", "`auto` is text on a terminal, else JSON.")] = (
+        "auto"
+    )
+    shutdown_timeout: Annotated[
+        float, setting("shutdown-timeout", "Seconds to finish the batch after SIGTERM.", min=2)
+    ] = Service.shutdown_timeout
+
+    def service(self) -> Service:
+        return Service(**asdict(self))

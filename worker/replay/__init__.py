@@ -1,0 +1,1 @@
+"""A bounded, resumable backfill."""

@@ -1,0 +1,71 @@
+"""`--compare-with`: the decisions that differ between two snapshots."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tailsieve.knowledge import Validator
+from tailsieve.knowledge.relations.catalogue import Sense, Special
+from tailsieve.knowledge.text.keys import regular_singular
+from tailsieve.schemas.events import Candidate, Decision, Verdict
+from tailsieve.worker.loop import Judge
+
+_MOST_KINDS, _EXAMPLES = 10_000, 3
+
+
+class Change(NamedTuple):
+    """`group` is a relation, or for isA the relation and the class."""
+
+    group: str
+    old: Decision
+    new: Decision
+
+
+class Changes:
+    """Counts of changes, with a few examples of each. Past 10,000 kinds, new ones count as "other"."""
+
+    def __init__(self) -> None:
+        self.compared = 0
+        self.counts: Counter[Change] = Counter()
+        self.examples: dict[Change, list[str]] = {}
+
+    def note(self, change: Change, count: int, examples: Sequence[str]) -> None:
+        if change not in self.counts and len(self.counts) >= _MOST_KINDS:
+            change = change._replace(group="other")
+        self.counts[change] += count
+        self.examples[change] = list(dict.fromkeys([*self.examples.get(change, ()), *examples]))[:_EXAMPLES]
+
+    def add(self, other: "Changes") -> None:
+        self.compared += other.compared
+        for change, count in other.counts.items():
+            self.note(change, count, other.examples[change])
+
+
+class ComparingJudge:
+    """Gives the new snapshot's verdicts.
+
+    `latest` holds the last batch's changes, to count once it commits.
+    """
+
+    def __init__(self, new: Judge, old: Validator) -> None:
+        self._new, self._old = new, old
+        self.latest = Changes()
+
+    @property
+    def snapshot_id(self) -> str:
+        return self._new.snapshot_id
+
+    def judge(self, candidates: Sequence[Candidate]) -> list[Verdict]:
+        verdicts, self.latest = self._new.judge(candidates), Changes()
+        self.latest.compared = len(candidates)
+        for fact, new, old in zip(candidates, verdicts, self._old.judge(candidates), strict=True):
+            if new.decision != old.decision:
+                sense = self._old.sense(fact)
+                group = sense.relation.name if isinstance(sense, Sense) else fact.relation
+                group = f"isA {regular_singular(fact.object.lower())}" if sense is Special.ISA else group
+                self.latest.note(
+                    Change(group, old.decision, new.decision),
+                    1,
+                    [f"{fact.subject} {fact.relation} {fact.object}"],
+                )
+        return verdicts

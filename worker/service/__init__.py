@@ -1,0 +1,1 @@
+"""A worker as a service: its snapshot, probes, logs, shutdown and supervisor."""

@@ -1,0 +1,110 @@
+"""One worker process from start to end, for the live topic or for a replay."""
+
+import logging
+import threading
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tailsieve.knowledge import Validator
+from tailsieve.worker.batch import Tally
+from tailsieve.worker.loop import Judge, Worker
+from tailsieve.worker.metrics import Metrics
+from tailsieve.worker.replay.bounded import BoundedTransport
+from tailsieve.worker.replay.changes import Changes, ComparingJudge
+from tailsieve.worker.replay.plan import Plan
+from tailsieve.worker.service.logs import start_logging
+from tailsieve.worker.service.probes import Health, serve_probes
+from tailsieve.worker.service.shutdown import stop_on_signal
+from tailsieve.worker.service.snapshots import FollowedSnapshot
+from tailsieve.worker.service.supervisor import supervise
+from tailsieve.worker.settings import BatchLimit, Cluster, Route, Service
+from tailsieve.worker.transports import open_transport
+from tailsieve.worker.transports.interface import Transport
+
+log = logging.getLogger(__name__)
+
+
+class Report(NamedTuple):
+    """What a process committed."""
+
+    tally: Tally
+    changes: Changes
+    resets: int
+
+
+@dataclass(frozen=True)
+class Job:
+    snapshot: str
+    cluster: Cluster
+    route: Route
+    service: Service
+    until_drained: bool = False
+    plan: Plan | None = None
+    compare_with: str | None = None
+
+    def run(self, stopping: threading.Event) -> list[Report]:
+        """In this process, or in supervised ones."""
+        service = self.service
+        if service.processes == 1:
+            return [self._work(0, 0, stopping)]
+        Validator.open(self.snapshot).warm()  # Fails once if it must, and compiles once.
+        return supervise(
+            self._supervised,
+            service.processes,
+            stopping,
+            service.shutdown_timeout - 1,
+            endless=not self.until_drained,
+        )
+
+    def _supervised(self, slot: int, restarts: int) -> Report:
+        start_logging(self.service.log_format, slot)
+        with stop_on_signal(self.service.shutdown_timeout) as stopping:
+            return self._work(slot, restarts, stopping)
+
+    def _work(self, slot: int, restarts: int, stopping: threading.Event) -> Report:
+        service, cluster, resets, changes = self.service, self.cluster, [], Changes()
+        metrics = Metrics(
+            topic=self.route.topic, group=self.route.group_id, replay=self.plan.name if self.plan else None
+        )
+        metrics.set_restarts(restarts)
+
+        def on_reset() -> None:
+            resets.append(1)
+            metrics.count_reset()
+
+        with ExitStack() as resources:
+            # Before joining the group, so that compiling holds up no partition.
+            followed = resources.enter_context(
+                closing(FollowedSnapshot(self.snapshot, metrics, abstain=not service.no_abstain))
+            )
+            judge: Judge = followed
+            if self.compare_with:
+                judge = comparing = ComparingJudge(
+                    followed, Validator.open(self.compare_with, abstain=not service.no_abstain)
+                )
+            health = Health(max(60, 4 * (cluster.connect_timeout + cluster.transaction_timeout)))
+            port = resources.enter_context(
+                serve_probes(service.metrics_host, service.metrics_port, slot, metrics.registry, health)
+            )
+            transport: Transport = open_transport(
+                service.client, cluster, self.route, BatchLimit(service.batch_size), on_reset, slot
+            )
+            resources.callback(transport.close)
+            if self.plan:
+                transport = BoundedTransport(transport, self.plan, metrics)
+            fields = {"snapshot": judge.snapshot_id, "group": self.route.group_id, "client": service.client}
+            log.info("Judging %s into %s.*", self.route.topic, self.route.prefix, extra=fields)
+            log.info("Metrics at http://%s:%d/metrics", service.metrics_host, port)
+            worker = Worker(
+                transport, judge, metrics, service.output_format, health=health, stopping=stopping
+            )
+            on_batch = (lambda _: changes.add(comparing.latest)) if self.compare_with else None
+            tally = worker.run(until_drained=self.until_drained, on_batch=on_batch)
+        counts = {
+            "verdicts": tally.verdicts.total(),
+            "dead_letters": tally.dead_letters.total(),
+            "tombstones": tally.tombstones,
+        }
+        log.info("Stopped after %d records", tally.records, extra=counts)
+        return Report(tally, changes, len(resets))
