@@ -47,8 +47,10 @@ def _show(summary: "Summary") -> None:
     }
     console.print(f"Range: {summary.plan.size:,} offsets, on snapshot {summary.plan.snapshot}.")
     console.print(
-        f"This run: {tally.records:,} records; {decisions['accept']:,} accepted, {decisions['reject']:,} rejected, "
-        f"{decisions['abstain']:,} abstained, {tally.dead_letters.total():,} dead-lettered, {tally.tombstones:,} tombstones."
+        f"This run: {tally.records:,} records; "
+        f"{decisions['accept']:,} accepted, {decisions['reject']:,} rejected, "
+        f"{decisions['abstain']:,} abstained, {tally.dead_letters.total():,} dead-lettered, "
+        f"{tally.tombstones:,} tombstones."
     )
     console.print(f"Published to {summary.prefix}.*" if summary.prefix else "Nothing was published.")
     if changes.compared:

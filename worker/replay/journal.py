@@ -26,11 +26,14 @@ def kafka_errors(cluster: Cluster) -> Iterator[None]:
         yield
     except errors.KafkaError as error:
         raise TailsieveError(
-            f"Cannot use Kafka at {cluster.bootstrap_servers} ({error}). Check the broker and the connection's options."
+            f"Cannot use Kafka at {cluster.bootstrap_servers} ({error}). "
+            "Check the broker and the connection's options."
         ) from error
 
 
-def read_range(cluster: Cluster, topic: str, starts: dict[int, int], ends: dict[int, int]) -> Generator[list[Record], None, None]:
+def read_range(
+    cluster: Cluster, topic: str, starts: dict[int, int], ends: dict[int, int]
+) -> Generator[list[Record], None, None]:
     """The committed records of a range, in batches, with no group.
 
     Markers take offsets, so the end is a position.
@@ -44,7 +47,9 @@ def read_range(cluster: Cluster, topic: str, starts: dict[int, int], ends: dict[
         while left:
             before = {partition: consumer.position(partition, 1000) for partition in left}
             fetched = consumer.poll(timeout_ms=200, max_records=2000)
-            if records := [each for found in fetched.values() for each in found if each.offset < ends[each.partition]]:
+            if records := [
+                each for found in fetched.values() for each in found if each.offset < ends[each.partition]
+            ]:
                 yield records
             after = {partition: consumer.position(partition, 1000) for partition in left}
             if after != before:
@@ -56,7 +61,13 @@ def read_range(cluster: Cluster, topic: str, starts: dict[int, int], ends: dict[
             left -= done
 
 
-def _offsets(consumer: Any, bound: Bound, firsts: dict[TopicPartition, int], lasts: dict[TopicPartition, int], default: dict[TopicPartition, int]) -> dict[int, int]:
+def _offsets(
+    consumer: Any,
+    bound: Bound,
+    firsts: dict[TopicPartition, int],
+    lasts: dict[TopicPartition, int],
+    default: dict[TopicPartition, int],
+) -> dict[int, int]:
     if isinstance(bound, datetime):
         found = consumer.offsets_for_times(dict.fromkeys(lasts, max(int(bound.timestamp() * 1000), 0)))
         wanted = {partition: at.offset if at else lasts[partition] for partition, at in found.items()}
@@ -66,17 +77,29 @@ def _offsets(consumer: Any, bound: Bound, firsts: dict[TopicPartition, int], las
         wanted = {partition: bound.get(partition.partition, default[partition]) for partition in lasts}
     else:
         wanted = default if bound is None else dict.fromkeys(lasts, bound)
-    return {partition.partition: min(max(at, firsts[partition]), lasts[partition]) for partition, at in wanted.items()}
+    return {
+        partition.partition: min(max(at, firsts[partition]), lasts[partition])
+        for partition, at in wanted.items()
+    }
 
 
 def fix_range(cluster: Cluster, topic: str, request: Request) -> tuple[dict[int, int], dict[int, int]]:
     """The offsets that the request means now. The end is never past the last committed record."""
     now = datetime.now(UTC)
     since, until = parse_bound(request.since, now), parse_bound(request.until, now)
-    with kafka_errors(cluster), closing(admin_client(cluster)) as admin, closing(consumer_client(cluster, None)) as consumer:
-        partitions = [TopicPartition(topic, number) for number in range(len(describe_input(admin, cluster, topic)))]
+    with (
+        kafka_errors(cluster),
+        closing(admin_client(cluster)) as admin,
+        closing(consumer_client(cluster, None)) as consumer,
+    ):
+        partitions = [
+            TopicPartition(topic, number) for number in range(len(describe_input(admin, cluster, topic)))
+        ]
         firsts, lasts = consumer.beginning_offsets(partitions), consumer.end_offsets(partitions)
-        starts, ends = _offsets(consumer, since, firsts, lasts, firsts), _offsets(consumer, until, firsts, lasts, lasts)
+        starts, ends = (
+            _offsets(consumer, since, firsts, lasts, firsts),
+            _offsets(consumer, until, firsts, lasts, lasts),
+        )
     backwards = isinstance(since, datetime) and isinstance(until, datetime) and since > until
     if backwards or any(starts[number] > end for number, end in ends.items()):
         raise TailsieveError("--from lies after --to. Swap them.")
@@ -100,7 +123,11 @@ class Journal:
             if self._topic not in self._admin.list_topics():
                 return []
             (end,) = consumer.end_offsets([TopicPartition(self._topic, 0)]).values()
-        return [record.value or b"" for records in read_range(self._cluster, self._topic, {0: 0}, {0: end}) for record in records]
+        return [
+            record.value or b""
+            for records in read_range(self._cluster, self._topic, {0: 0}, {0: end})
+            for record in records
+        ]
 
     def _append(self, entry: bytes) -> None:
         with kafka_errors(self._cluster), closing(plain_producer(self._cluster)) as producer:
@@ -111,13 +138,19 @@ class Journal:
         try:
             return msgspec.json.decode(entries[0], type=Plan) if entries else None
         except msgspec.DecodeError as error:
-            raise TailsieveError(f"{self._topic} does not hold a replay's plan. Choose another --name.") from error
+            raise TailsieveError(
+                f"{self._topic} does not hold a replay's plan. Choose another --name."
+            ) from error
 
     def propose(self, plan: Plan) -> Plan:
         """Store the plan, unless another came first. Gives the one that stands."""
         with kafka_errors(self._cluster):
             replicas = len(describe_input(self._admin, self._cluster, self._input)[0]["replica_nodes"])
-            shape = {"num_partitions": 1, "replication_factor": replicas, "configs": {"retention.ms": "-1", "cleanup.policy": "delete"}}
+            shape = {
+                "num_partitions": 1,
+                "replication_factor": replicas,
+                "configs": {"retention.ms": "-1", "cleanup.policy": "delete"},
+            }
             self._admin.create_topics({self._topic: shape}, raise_errors=False)
             self._admin.wait_for_topics([self._topic])
         self._append(msgspec.json.encode(plan))
@@ -136,12 +169,15 @@ class Journal:
         begun, positions = _BEGUN in self._entries(), self.positions()
         if begun and not positions:
             raise TailsieveError(
-                f"Kafka has expired the offsets of the replay {plan.name!r}, so resuming could repeat
-                verdicts. "
+                f"Kafka has expired the offsets of the replay {plan.name!r}, so resuming could repeat "
+                "verdicts. "
                 "Choose another --name."
             )
         if not positions:
-            starts = {TopicPartition(self._input, number): OffsetAndMetadata(at) for number, at in plan.starts.items()}
+            starts = {
+                TopicPartition(self._input, number): OffsetAndMetadata(at)
+                for number, at in plan.starts.items()
+            }
             with kafka_errors(self._cluster):
                 for error in self._admin.alter_group_offsets(self.group, starts).values():
                     if error not in (errors.NoError, errors.UnknownMemberIdError):
@@ -160,4 +196,6 @@ class Journal:
         positions = plan.starts | self.positions()
         with kafka_errors(self._cluster), closing(consumer_client(self._cluster, None)) as consumer:
             firsts = consumer.beginning_offsets([TopicPartition(self._input, number) for number in plan.ends])
-        return any(positions[at.partition] < min(first, plan.ends[at.partition]) for at, first in firsts.items())
+        return any(
+            positions[at.partition] < min(first, plan.ends[at.partition]) for at, first in firsts.items()
+        )

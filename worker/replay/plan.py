@@ -29,16 +29,22 @@ class Plan(Struct, frozen=True):
         return self.remaining(self.starts)
 
     def remaining(self, positions: dict[int, int]) -> int:
-        return sum(max(end - positions.get(partition, self.starts[partition]), 0) for partition, end in self.ends.items())
+        return sum(
+            max(end - positions.get(partition, self.starts[partition]), 0)
+            for partition, end in self.ends.items()
+        )
 
     def check_resumes(self, request: Request, pinned: str | None) -> None:
         """A resumed replay may leave options out, but not change them."""
         flags = ("--from", "--to", "--output-prefix", "--output-format", "--no-abstain")
-        pairs = [(flag, getattr(self.request, field), getattr(request, field)) for flag, field in zip(flags, Request.__struct_fields__, strict=True)]
+        pairs = [
+            (flag, getattr(self.request, field), getattr(request, field))
+            for flag, field in zip(flags, Request.__struct_fields__, strict=True)
+        ]
         for flag, stored, given in (*pairs, ("the snapshot", self.snapshot, pinned)):
             if given is not None and given != stored:
                 raise TailsieveError(
-                    f"The replay {self.name!r} began with {flag} {'unset' if stored is None else stored}, not
-                    {given}. "
+                    f"The replay {self.name!r} began with {flag} {'unset' if stored is None else stored}, not "
+                    f"{given}. "
                     "Repeat its options to resume it, or choose another --name."
                 )

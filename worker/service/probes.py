@@ -53,7 +53,13 @@ def _server(host: str, port: int, registry: CollectorRegistry, health: Health) -
         path = environ["PATH_INFO"]
         if path == "/metrics":
             return list(metrics(environ, respond))
-        status = "404 Not Found" if path not in probes else "200 OK" if probes[path]() else "503 Service Unavailable"
+        status = (
+            "404 Not Found"
+            if path not in probes
+            else "200 OK"
+            if probes[path]()
+            else "503 Service Unavailable"
+        )
         respond(status, [("Content-Type", "text/plain")])
         return [f"{status}\n".encode()]
 
@@ -64,7 +70,9 @@ def _server(host: str, port: int, registry: CollectorRegistry, health: Health) -
 
 
 @contextmanager
-def serve_probes(host: str, port: int | None, slot: int, registry: CollectorRegistry, health: Health) -> Iterator[int]:
+def serve_probes(
+    host: str, port: int | None, slot: int, registry: CollectorRegistry, health: Health
+) -> Iterator[int]:
     """Process `slot` serves on `port + slot`.
 
     Port 0 takes any, and so does the default port if it is taken.
@@ -75,8 +83,8 @@ def serve_probes(host: str, port: int | None, slot: int, registry: CollectorRegi
     except (OSError, OverflowError) as error:
         if port is not None:
             raise TailsieveError(
-                f"Cannot serve metrics on {host}:{wanted}: {error}. Choose another --metrics-port or
-                --metrics-host."
+                f"Cannot serve metrics on {host}:{wanted}: {error}. Choose another --metrics-port or "
+                "--metrics-host."
             ) from error
         log.warning("Cannot serve metrics on port %d (%s). Trying any other.", wanted, error)
         with serve_probes(host, 0, slot, registry, health) as other:
