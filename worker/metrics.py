@@ -38,7 +38,7 @@ _PREAMBLE = """\
 and dead letters are counted after their transaction commits. No label takes its value from a
 record's content. Each process has an endpoint of its own. In `tailsieve replay` every name starts
 `tailsieve_replay_` instead, and the lag is what is left of the range.
-[Operations](operations.md) has the address settings.
+[Running as a service](service.md#endpoints) has the addresses, and the [runbook](runbook.md) the alerts.
 
 | Metric | Type | Labels | Meaning |
 |---|---|---|---|
@@ -99,6 +99,11 @@ class Metrics:
             Counter,
             "offset_resets_total",
             "Times that the group's offset was no longer in the log. Records may have gone unjudged.",
+        )
+        self._last_reset = declare(
+            Gauge,
+            "offset_reset_timestamp_seconds",
+            "When that last happened, or 0. Unlike the counter's rise, it shows in the first scrape.",
         )
         self._lag = declare(
             Gauge,
@@ -171,6 +176,7 @@ class Metrics:
 
     def count_reset(self) -> None:
         self._resets.inc()
+        self._last_reset.set(self._clock())
 
     def set_lag(self, lags: Mapping[int, int]) -> None:
         for partition in self._partitions - lags.keys():

@@ -2,55 +2,33 @@
 
 import json
 import subprocess
-import urllib.error
-import urllib.parse
-import urllib.request
 from pathlib import Path
 
 import pytest
 from prometheus_client import generate_latest
 
-from ops.kafka import free_port
 from tailsieve.worker.loop import Worker
 from tailsieve.worker.metrics import Metrics
+from tailsieve.worker.service.probes import Health, serve_probes
 from tailsieve.worker.settings import BatchLimit
+from tests.ops.prometheus import prometheus
 from tests.worker.streams import ObjectJudge, eventually, fact, facts
 
 
 @pytest.fixture
 def scraped(tmp_path):
     """Metrics that Prometheus scrapes, and a function from a query to its values."""
-    metrics, address = Metrics(), f"127.0.0.1:{free_port()}"
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-    def query(expression):
-        try:
-            with direct.open(
-                f"http://{address}/api/v1/query?query={urllib.parse.quote(expression)}"
-            ) as reply:
-                return [float(series["value"][1]) for series in json.load(reply)["data"]["result"]]
-        except urllib.error.URLError:  # Prometheus is still starting.
-            return []
-
-    with metrics.serve("127.0.0.1", 0) as port:
-        job = {
-            "job_name": "w",
-            "scrape_interval": "200ms",
-            "static_configs": [{"targets": [f"127.0.0.1:{port}"]}],
-        }
-        (tmp_path / "prometheus.yml").write_text(json.dumps({"scrape_configs": [job]}))
-        options = [
-            "--config.file=prometheus.yml",
-            "--storage.tsdb.path=data",
-            f"--web.listen-address={address}",
-        ]
-        with subprocess.Popen(["prometheus", *options], cwd=tmp_path) as server:
-            yield metrics, query
-            server.kill()
+    metrics = Metrics()
+    with (
+        serve_probes("127.0.0.1", 0, 0, metrics.registry, Health()) as port,
+        prometheus(tmp_path, {"tailsieve": port}) as query,
+    ):
+        yield metrics, query
 
 
 def test_prometheus_sees_what_the_worker_did(scraped, kafka):
     metrics, query = scraped
+    metrics.set_snapshot(ObjectJudge.snapshot_id, 0)
     kafka.create().feed([*facts(range(3)), json.dumps(fact("no")).encode(), b"{", None], timestamp_ms=10**12)
     kafka.feed(facts(range(4)))
     with kafka.open(BatchLimit(records=6)) as transport:
@@ -66,6 +44,9 @@ def test_prometheus_sees_what_the_worker_did(scraped, kafka):
         "tailsieve_tombstones_total": 1,
         f'tailsieve_snapshot_info{{snapshot="{ObjectJudge.snapshot_id}"}}': 1,
         "count(tailsieve_stage_duration_seconds_sum > 0)": 5,
+        'tailsieve_score_bucket{le="0.1"}': 1,
+        'tailsieve_score_bucket{le="0.8"}': 1,
+        'tailsieve_score_bucket{le="0.9"}': 4,
         "tailsieve_record_age_seconds_count": 1,
         'tailsieve_record_age_seconds_bucket{le=~"86400.*"}': 0,
     }
@@ -76,6 +57,13 @@ def test_promtool_finds_no_fault():
     text = generate_latest(Metrics().registry)
     result = subprocess.run(["promtool", "check", "metrics"], input=text, capture_output=True)
     assert result.returncode == 0, result.stderr
+
+
+def test_a_reset_leaves_its_time():
+    metrics = Metrics(clock=lambda: 1234.0)
+    assert metrics.registry.get_sample_value("tailsieve_offset_reset_timestamp_seconds") == 0
+    metrics.count_reset()
+    assert metrics.registry.get_sample_value("tailsieve_offset_reset_timestamp_seconds") == 1234
 
 
 def test_a_partition_given_up_leaves_no_lag():

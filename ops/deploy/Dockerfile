@@ -1,0 +1,30 @@
+# From the repository's root: docker build -f ops/deploy/Dockerfile -t tailsieve .
+FROM python:3.11-slim AS install
+# "[build]" or "[starter]" makes an image that can also build snapshots.
+ARG EXTRAS=""
+WORKDIR /src
+COPY LICENSE README.md constraints.txt pyproject.toml ./
+COPY knowledge knowledge
+COPY schemas schemas
+COPY worker worker
+RUN python -m venv /opt/tailsieve \
+    && /opt/tailsieve/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS}"
+
+FROM python:3.11-slim
+RUN groupadd --gid 10001 tailsieve \
+    && useradd --uid 10001 --gid 10001 --home-dir /var/cache/tailsieve tailsieve \
+    && install -d -o 10001 -g 10001 /var/lib/tailsieve /var/cache/tailsieve
+COPY --from=install /opt/tailsieve /opt/tailsieve
+ENV PATH=/opt/tailsieve/bin:$PATH
+ENV XDG_CACHE_HOME=/var/cache/tailsieve
+ENV TAILSIEVE_SNAPSHOT=/var/lib/tailsieve/kb
+ENV TAILSIEVE_METRICS_HOST=0.0.0.0
+ENV TAILSIEVE_METRICS_PORT=9464
+USER 10001:10001
+WORKDIR /var/lib/tailsieve
+EXPOSE 9464
+# The first start compiles the kernels before the probes open.
+HEALTHCHECK --start-period=300s --interval=15s --timeout=10s \
+    CMD ["python", "-c", "import os, urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:' + os.environ['TAILSIEVE_METRICS_PORT'] + '/healthz', timeout=5)"]
+ENTRYPOINT ["tailsieve"]
+CMD ["run"]

@@ -1,0 +1,85 @@
+# One process a pod, so that the probes cover every process.
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: tailsieve}
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app.kubernetes.io/name: tailsieve}
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: tailsieve}
+      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9464"}
+    spec:
+      # Services would otherwise set TAILSIEVE_* variables.
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      terminationGracePeriodSeconds: 30
+      securityContext:
+        runAsNonRoot: true
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: worker
+          image: tailsieve:0.1.0
+          args: [run]
+          env:
+            - {name: TAILSIEVE_BOOTSTRAP_SERVERS, value: "kafka:9092"}
+            - {name: TAILSIEVE_TOPIC, value: candidates}
+            - {name: TAILSIEVE_SHUTDOWN_TIMEOUT, value: "25"}
+          ports:
+            - {name: metrics, containerPort: 9464}
+          # A new pod compiles its kernels before the probes open.
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 10
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            requests: {cpu: "1", memory: 1Gi}
+            limits: {memory: 2Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: store, mountPath: /var/lib/tailsieve, readOnly: true}
+            - {name: cache, mountPath: /var/cache/tailsieve}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: store
+          persistentVolumeClaim: {claimName: tailsieve-store}
+        - {name: cache, emptyDir: {}}
+        - {name: tmp, emptyDir: {}}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: tailsieve
+  labels: {app.kubernetes.io/name: tailsieve}
+spec:
+  clusterIP: None
+  # A worker that is not ready still needs scraping.
+  publishNotReadyAddresses: true
+  selector: {app.kubernetes.io/name: tailsieve}
+  ports:
+    - {name: metrics, port: 9464, targetPort: metrics}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: tailsieve}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: tailsieve}
