@@ -1,11 +1,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 19092
+SEED ?= 1
+SECONDS ?= 360
+CANDIDATES ?= 1000000
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 MYPY_PATH := .cache/mypy-path/tailsieve
 
-.PHONY: help install demo test lint format kafka accuracy schemas constraints
+.PHONY: help install demo test lint format kafka chaos accuracy schemas constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -32,6 +35,10 @@ format: $(INSTALLED) ## Format the code
 kafka: ## Run a one-node Apache Kafka on loopback, on PORT, in the foreground
 	@ops/install-programs java mvn
 	@exec $(PYTHON) -m ops.kafka --port $(PORT)
+
+chaos: $(INSTALLED) ## Put CANDIDATES through random faults for SECONDS, from SEED, on three Kafka nodes
+	@ops/install-programs java mvn
+	@$(BIN)/python -m ops.chaos --seed $(SEED) --seconds $(SECONDS) --candidates $(CANDIDATES) $(ARGS)
 
 accuracy: $(INSTALLED) ## Print the accuracy tables for the benchmark in DATA; SNAPSHOT skips the build
 	$(if $(DATA),,$(error Name the benchmark's folder: make accuracy DATA=FOLDER))

@@ -33,6 +33,10 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def new_cluster_id() -> str:
+    return base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+
+
 def fetch_jars() -> Path:
     """The folder of the broker's jars, fetched once for each version of pom.xml."""
     jars = CACHE / hashlib.sha256(POM.read_bytes()).hexdigest()[:12]
@@ -55,12 +59,17 @@ class Broker:
     """One broker process. Started again on the same `data` folder, it keeps its topics."""
 
     def __init__(
-        self, data: Path, port: int | None = None, properties: Mapping[str, str] | None = None
+        self,
+        data: Path,
+        port: int | None = None,
+        properties: Mapping[str, str] | None = None,
+        cluster_id: str | None = None,
     ) -> None:
         self.data = data.resolve()
         self.port = port or free_port()
         self.log = self.data / "broker.log"
         self._properties = dict(properties or {})
+        self._cluster_id = cluster_id or new_cluster_id()
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
@@ -76,8 +85,13 @@ class Broker:
         config = self.data / "server.properties"
         config.write_text("".join(f"{key}={value}\n" for key, value in self._config().items()))
         if not (self.data / "logs" / "meta.properties").exists():
-            cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-            tool = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", "-c", str(config)]
+            tool = [
+                "kafka.tools.StorageTool",
+                "format",
+                f"--cluster-id={self._cluster_id}",
+                "-c",
+                str(config),
+            ]
             _run([*java, *tool], f"Kafka (which needs Java 17 or later) could not format {self.data}")
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(

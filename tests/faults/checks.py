@@ -1,0 +1,32 @@
+"""A worker inside the test's process, and the check that ends each fault test."""
+
+from contextlib import closing
+
+from ops.chaos.audit import audit
+from tailsieve.worker.loop import Worker
+from tailsieve.worker.settings import BatchLimit, Cluster
+from tailsieve.worker.transports.kafka import KafkaTransport
+
+
+def connect(stream, batch=200, transaction_timeout=5):
+    cluster = Cluster(
+        stream.address, connect_timeout=30, session_timeout=3, transaction_timeout=transaction_timeout
+    )
+    return closing(KafkaTransport(cluster, stream.route, BatchLimit(batch)))
+
+
+def feed(stream, count, codec="none"):
+    stream.feed(count, codec)
+    stream.flush()
+
+
+def work_off(stream, validator):
+    with connect(stream) as transport:
+        return Worker(transport, validator).run(until_drained=True)
+
+
+def assert_exactly_once(stream):
+    result = audit(stream)
+    assert result.passed, str(result)
+    assert result.verdicts + result.dead_letters == stream.fed > 0
+    return result
