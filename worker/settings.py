@@ -1,11 +1,12 @@
 """The worker's settings, as small frozen types that check themselves."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from tailsieve.schemas.encoding import Format
 from tailsieve.schemas.errors import TailsieveError
+from tailsieve.worker.security import Security
 
 Channel = Literal["accepted", "rejected", "abstained", "dead-letters"]
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
@@ -59,6 +60,7 @@ class Cluster:
     connect_timeout: float = 10
     session_timeout: float = 10
     transaction_timeout: float = 15
+    security: Security = field(default_factory=Security)
 
     def __post_init__(self) -> None:
         for server in self.servers:

@@ -1,6 +1,7 @@
 """Failures in the middle of a batch, on real Kafka: nothing is lost and nothing repeats."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from kafka.admin import ConfigResource
@@ -8,6 +9,7 @@ from kafka.admin import ConfigResource
 from tailsieve.worker.loop import Worker
 from tailsieve.worker.metrics import Metrics
 from tailsieve.worker.settings import BatchLimit, Cluster, Route
+from tailsieve.worker.transports.identity import Identity
 from tailsieve.worker.transports.interface import BatchAbortedError, Output
 from tests.worker.streams import ObjectJudge, eventually, facts
 
@@ -43,6 +45,55 @@ def test_a_fenced_producer(kafka):
             rival.init_transactions()
 
     assert_recovers(kafka.create(), fence)
+    listings = [each for node in kafka.admin.list_transactions().values() for each in node]
+    assert sum(kafka.topic in each.transactional_id for each in listings) == 2  # It left the id to its rival.
+
+
+def test_an_id_is_never_shared_and_passes_to_the_next_worker(tmp_path, monkeypatch):
+    def claim(disk):
+        (tmp_path / disk).mkdir(exist_ok=True)
+        monkeypatch.setattr("tempfile.tempdir", str(tmp_path / disk))
+        return closing(Identity(Cluster("127.0.0.1:1"), "group", 0))
+
+    with claim("a") as first, claim("a") as neighbour, claim("b") as namesake:
+        assert len({each.transactional_id for each in (first, neighbour, namesake)}) == 3
+    with claim("a") as successor:
+        assert successor.transactional_id == first.transactional_id
+
+
+def test_a_successor_aborts_the_open_transaction_at_once(kafka):
+    cluster = Cluster(kafka.address, transaction_timeout=600)
+    with kafka.create().open(cluster=cluster) as crashed:
+        crashed.publish([Output("accepted", 0, None, bytes(300_000), [])] * 2)
+        eventually(kafka.open_transactions)
+        crashed._identity.close()  # As its death would.
+        with kafka.open(cluster=cluster):
+            eventually(lambda: not kafka.open_transactions())
+    assert kafka.records("accepted") == []
+
+
+def test_a_rebalance_is_cooperative_and_ends_a_pause(kafka):
+    group = Route(kafka.topic).group_id
+    kafka.create().feed(facts([0]))
+    with kafka.open() as transport:
+        eventually(transport.poll)
+        transport.pause({0})
+        with ThreadPoolExecutor(1) as threads, kafka.open() as second:
+            joined = threads.submit(eventually, lambda: second.poll() or second.assigned())
+            assert [record.offset for record in eventually(transport.poll)] == [0]
+            assert joined.result(60) is True
+            assert kafka.admin.describe_groups([group])[group]["protocol_data"] == "cooperative-sticky"
+
+
+def test_a_topic_unknown_on_reconnecting_is_waited_for(kafka):
+    with kafka.create().open() as transport:
+        transport._disconnect()
+        kafka.admin.delete_topics([kafka.topic])
+        eventually(lambda: kafka.topic not in kafka.admin.list_topics())
+        with pytest.raises(BatchAbortedError, match="does not exist"):
+            transport.poll()
+        kafka.create().feed(facts([0]))
+        assert Worker(transport, ObjectJudge()).run(until_drained=True).records == 1
 
 
 def test_a_zombie_cannot_commit_what_its_successor_judged(kafka):
@@ -129,3 +180,20 @@ def test_the_broker_killed_and_restarted(kafka, broker):
         cluster = Cluster(kafka.address, session_timeout=3, transaction_timeout=2)
         assert_recovers(kafka.create(), crash, cluster=cluster)
     assert [each.result() for each in restarts] == [None]
+
+
+def test_an_idle_worker_reports_the_broker_away_once(kafka, broker, caplog):
+    with kafka.create().open() as transport:
+        eventually(lambda: transport.poll() or transport.assigned())
+        broker.kill()
+        try:
+            eventually(lambda: transport.poll() or not transport.assigned())
+            assert [(transport.poll(), transport.assigned()) for _ in range(3)] == [([], False)] * 3
+            assert caplog.text.count("is away") == 1
+        finally:
+            broker.start()
+            kafka.reconnect()
+        kafka.feed(facts([0]))
+        Worker(transport, ObjectJudge()).run(until_drained=True)
+        assert transport.assigned()
+    assert kafka.ids() == [0]

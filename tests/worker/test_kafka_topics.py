@@ -4,6 +4,7 @@ import base64
 import json
 import random
 import socket
+import threading
 
 import msgpack
 import pytest
@@ -12,6 +13,7 @@ from kafka.admin import ConfigResource
 
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.loop import Worker
+from tailsieve.worker.security import Security
 from tailsieve.worker.settings import CHANNELS, Cluster, Route
 from tailsieve.worker.transports.interface import Output
 from tailsieve.worker.transports.kafka import KafkaTransport
@@ -29,6 +31,26 @@ def test_an_absent_broker_is_named():
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(TailsieveError, match=f"Cannot use Kafka at {address}"):
             KafkaTransport(Cluster(address, connect_timeout=1), Route())
+
+
+def test_a_silent_tls_peer_times_out_and_leaves_no_thread():
+    before = set(threading.enumerate())
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        cluster = Cluster(f"127.0.0.1:{silent.getsockname()[1]}", 1, security=Security(tls=True))
+        with pytest.raises(TailsieveError, match="no SSL connection in 1 s"):
+            KafkaTransport(cluster, Route())
+        eventually(lambda: set(threading.enumerate()) <= before)
+
+
+def test_a_header_name_that_is_not_utf8_is_mended(kafka):
+    class Latin1(str):
+        def encode(self, *_):
+            return super().encode("latin-1")
+
+    kafka.create().feed(facts([0, 1]), headers=[(Latin1("caf\xe9"), b"\xff")])
+    drain(kafka)
+    assert kafka.ids() == [0, 1]
+    assert [record.headers[0] for record in kafka.records("accepted")] == [("caf\ufffd", b"\xff")] * 2
 
 
 def test_an_absent_input_is_named_and_nothing_is_created(kafka):

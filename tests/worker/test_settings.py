@@ -36,6 +36,22 @@ def test_a_bad_file_is_explained(tmp_path, text, message):
     assert message in refusal("--config", tmp_path / "worker.toml")
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--sasl-mechanism PLAIN --sasl-username u", "--allow-cleartext-password"),
+        ("--sasl-mechanism SCRAM-SHA-256 --sasl-username u", "TAILSIEVE_SASL_PASSWORD"),
+        ("--sasl-mechanism SCRAM-SHA-256 --sasl-username u --sasl-password-file hunter2", "Cannot read"),
+        ("--sasl-password hunter2", "No such option"),
+        ("--tls-ca-file absent.pem", "Cannot load --tls-ca-file"),
+    ],
+)
+def test_bad_security_options_are_explained_without_the_password(options, message):
+    text = refusal("--snapshot", "kb", "--bootstrap-servers", "127.0.0.1:1", *options.split())
+    assert message in text
+    assert "hunter2" not in text
+
+
 def test_a_missing_snapshot_names_the_remedy(tmp_path, broker):
     assert "tailsieve build" in refusal("--snapshot", tmp_path / "kb", "--bootstrap-servers", broker.address)
 

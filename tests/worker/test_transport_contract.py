@@ -48,6 +48,20 @@ def test_the_byte_limit_splits_batches_without_loss(stream):
     assert [event["id"] for event in stream.events("accepted")] == list(range(7))
 
 
+def test_positions_follow_the_batches_and_a_pause_holds_them(stream):
+    stream.feed(facts(range(4)))
+    with stream.open(BatchLimit(records=2)) as transport:
+        assert echo(transport) == [0, 1]
+        transport.commit()
+        assert transport.assigned()
+        assert transport.positions() == {0: 2}
+        transport.pause({0})
+        assert not transport.poll()
+        assert transport.positions() == {0: 2}
+    with stream.open() as transport:
+        assert echo(transport) == [2, 3]
+
+
 def test_empty_input_drains(stream):
     with stream.open() as transport:
         assert Worker(transport, ObjectJudge()).run(until_drained=True).records == 0

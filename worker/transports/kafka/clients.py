@@ -1,23 +1,27 @@
 """kafka-python's clients, with its unsafe defaults replaced."""
 
-from typing import Any
-
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
 
 from tailsieve.worker.settings import Cluster
+from tailsieve.worker.transports.kafka.connecting import connect
+from tailsieve.worker.transports.kafka.headers import tolerate_bad_header_names
 
 PRODUCER_BATCH_BYTES = 256 << 10
 
 
 def admin_client(cluster: Cluster) -> KafkaAdminClient:
-    return KafkaAdminClient(**_connection(cluster))
+    return connect(KafkaAdminClient, cluster)
 
 
 def consumer_client(cluster: Cluster, group: str | None) -> KafkaConsumer:
     """Reads only committed records, commits nothing by itself, and never picks an offset silently."""
-    return KafkaConsumer(
-        **_connection(cluster),
+    tolerate_bad_header_names()
+    return connect(
+        KafkaConsumer,
+        cluster,
         group_id=group,
+        partition_assignment_strategy=[CooperativeStickyAssignor],
         enable_auto_commit=False,
         auto_offset_reset="none",
         isolation_level="read_committed",
@@ -33,8 +37,9 @@ def consumer_client(cluster: Cluster, group: str | None) -> KafkaConsumer:
 
 def producer_client(cluster: Cluster, transactional_id: str, message_limits: list[int]) -> KafkaProducer:
     """The broker applies a topic's `max.message.bytes` to whole batches, so they stay under the least."""
-    return KafkaProducer(
-        **_connection(cluster),
+    return connect(
+        KafkaProducer,
+        cluster,
         transactional_id=transactional_id,
         transaction_timeout_ms=int(cluster.transaction_timeout * 1000),
         max_block_ms=int(cluster.connect_timeout * 1000),
@@ -50,13 +55,4 @@ def producer_client(cluster: Cluster, transactional_id: str, message_limits: lis
 def plain_producer(cluster: Cluster) -> KafkaProducer:
     """An idempotent producer outside any transaction."""
     wait_ms = int(cluster.connect_timeout * 1000)
-    return KafkaProducer(**_connection(cluster), max_block_ms=wait_ms, allow_auto_create_topics=False)
-
-
-def _connection(cluster: Cluster) -> dict[str, Any]:
-    return {
-        "bootstrap_servers": cluster.servers,
-        "client_id": "tailsieve",
-        "bootstrap_timeout_ms": int(cluster.connect_timeout * 1000),
-        "reconnect_backoff_max_ms": 2000,
-    }
+    return connect(KafkaProducer, cluster, max_block_ms=wait_ms, allow_auto_create_topics=False)

@@ -9,6 +9,7 @@ from kafka.structs import ConsumerGroupMetadata, MemberState
 from tailsieve.worker.settings import BatchLimit, Cluster, Route
 from tailsieve.worker.transports.interface import Record
 from tailsieve.worker.transports.kafka.clients import consumer_client
+from tailsieve.worker.transports.kafka.deadlines import within
 
 log = logging.getLogger(__name__)
 
@@ -26,10 +27,17 @@ class Reader:
         self.membership: ConsumerGroupMetadata | None = None
         self._limit = limit
         self._on_reset = on_reset
+        self._cluster = cluster
+        self._topic = route.topic
+        self._reached = self._away = False
         self._consumer = consumer_client(cluster, route.group_id)
-        self._consumer.subscribe([route.topic])
+
+    def start(self) -> None:
+        self._consumer.subscribe([self._topic])
         # A leader that joins before it has the topic's metadata assigns no partition to anyone.
-        self._consumer.partitions_for_topic(route.topic)
+        seconds = self._cluster.connect_timeout
+        if not within(seconds, "reading metadata", lambda: self._consumer.partitions_for_topic(self._topic)):
+            raise errors.UnknownTopicOrPartitionError(self._topic)
 
     def poll(self) -> list[Record]:
         self.offsets = {}
@@ -40,6 +48,10 @@ class Reader:
             fetched, self.membership = {}, None
         except errors.OffsetOutOfRangeError as error:
             fetched, gone = {}, error.args[0]
+
+        if not self._in_touch():
+            self.membership = None
+            return []
 
         # kafka-python keeps its positions through a rebalance, although another member may have
         # held the partition in between. So each new generation starts from the committed offsets.
@@ -75,14 +87,27 @@ class Reader:
             return False
         # Transaction markers take offsets, so the end is a position, not a last record.
         partitions = list(self._consumer.assignment())
-        ends = self._consumer.end_offsets(partitions)
+        ends = self._consumer.end_offsets(partitions, int(self._cluster.connect_timeout * 1000))
         return all((self._consumer.position(p, LOOKUP_MS) or 0) >= end for p, end in ends.items())
 
     def close(self) -> None:
         self._consumer.close(autocommit=False, timeout_ms=LOOKUP_MS)
 
+    def _in_touch(self) -> bool:
+        """Whether the group's coordinator answers. A poll gives no sign: it just returns nothing."""
+        found = self._consumer._coordinator.coordinator_id is not None
+        if found and self._away:
+            log.info("Kafka is back")
+        elif not found and self._reached and not self._away:
+            log.warning("Kafka at %s is away. Waiting for it.", self._cluster.bootstrap_servers)
+        self._reached |= found
+        self._away = self._reached and not found
+        return found
+
     def _rewind(self) -> bool:
         partitions = sorted(self._consumer.assignment())
+        # A partition that this member keeps would stay paused, with records to read again.
+        self._consumer.resume(*partitions)
         for partition in partitions:
             try:
                 committed = self._consumer.committed(partition, timeout_ms=LOOKUP_MS)

@@ -4,7 +4,6 @@ Delivery: exactly once, to consumers that set `isolation.level=read_committed`.
 """
 
 import time
-import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
@@ -12,13 +11,19 @@ from kafka import errors
 
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.settings import BatchLimit, Channel, Cluster, Route
+from tailsieve.worker.transports.identity import Identity
 from tailsieve.worker.transports.interface import BatchAbortedError, Output, Record
 from tailsieve.worker.transports.kafka.clients import admin_client
+from tailsieve.worker.transports.kafka.deadlines import within
 from tailsieve.worker.transports.kafka.reader import Reader
-from tailsieve.worker.transports.kafka.topics import prepare_group, prepare_topics
+from tailsieve.worker.transports.kafka.topics import Layout, prepare_group, prepare_topics
 from tailsieve.worker.transports.kafka.writer import Writer
 
 RETRY_SECONDS = 0.2
+PREPARE_SECONDS = 20
+"""The time to check and create the topics, on top of the connect timeout."""
+
+_FENCED = (errors.ProducerFencedError, errors.InvalidProducerEpochError)
 
 # Faults that no retry mends, with their remedies.
 _REMEDIES: dict[type[Exception], str] = {
@@ -47,17 +52,20 @@ class KafkaTransport:
         self._route = route
         self._limit = limit or BatchLimit()
         self._on_reset = on_reset
-        # Unique to this transport, so that workers never fence each other; kept across its
-        # reconnections, so that each one aborts the transaction that the last left open.
-        self._transactional_id = f"{route.group_id}:{uuid.uuid4().hex}"
+        # Kept across reconnections, so that each one aborts the transaction that the last left open.
+        self._identity = Identity(cluster, route.group_id, slot)
         self._clients: ExitStack | None = None
         self._in_transaction = False
-        self._open()
+        try:
+            self._open()
+        except BaseException:
+            self._identity.close()
+            raise
 
     def poll(self) -> Sequence[Record]:
         with self._guard():
             if self._clients is None:
-                self._connect()
+                self._reconnect()
             return self._reader.poll()
 
     def capacity(self) -> Mapping[Channel, int]:
@@ -86,13 +94,18 @@ class KafkaTransport:
 
     def pause(self, partitions: set[int]) -> None:
         with self._guard():
-            self._reader.pause(partitions)
+            if self._clients is not None:
+                self._reader.pause(partitions)
 
     def drained(self) -> bool:
         with self._guard():
             return self._clients is not None and self._reader.drained()
 
     def close(self) -> None:
+        with closing(self._identity):
+            self._disconnect()
+
+    def _disconnect(self) -> None:
         clients, self._clients = self._clients, None
         if clients is not None:
             with clients:
@@ -111,21 +124,33 @@ class KafkaTransport:
                 if time.monotonic() >= deadline:
                     raise TailsieveError(
                         f"Cannot use Kafka at {self._cluster.bootstrap_servers} ({error}). "
-                        "Check that the broker is running, and --bootstrap-servers."
+                        "Check that the broker is running, --bootstrap-servers, and the TLS and SASL options."
                     ) from error
                 time.sleep(RETRY_SECONDS)
 
+    def _reconnect(self) -> None:
+        """These settings have worked, and a broker that is starting may not yet know a topic or a user."""
+        try:
+            self._connect()
+        except TailsieveError as error:
+            raise BatchAbortedError(str(error)) from error
+
     def _connect(self) -> None:
-        with closing(admin_client(self._cluster)) as admin:
+        def prepare() -> Layout:
             layout = prepare_topics(admin, self._cluster, self._route)
             prepare_group(admin, self._cluster, self._route, layout)
+            return layout
+
+        with closing(admin_client(self._cluster)) as admin:
+            layout = within(self._cluster.connect_timeout + PREPARE_SECONDS, "preparing the topics", prepare)
         with ExitStack() as clients:
             self._writer = clients.enter_context(
-                closing(Writer(self._cluster, self._transactional_id, layout))
+                closing(Writer(self._cluster, self._identity.transactional_id, layout))
             )
             self._writer.start()
             reader = Reader(self._cluster, self._route, self._limit, self._on_reset)
             self._reader = clients.enter_context(closing(reader))
+            self._reader.start()
             self._clients = clients.pop_all()
 
     @contextmanager
@@ -134,9 +159,15 @@ class KafkaTransport:
         try:
             yield
         except errors.KafkaError as error:
-            self.close()
+            self._disconnect()
+            if any(_is(error, kind) for kind in _FENCED):
+                self._identity.renew()  # Fencing has already aborted the old id's transaction.
             for kind, remedy in _REMEDIES.items():
-                # The producer wraps some of these in a bare KafkaError that only names them.
-                if isinstance(error, kind) or kind.__name__ in str(error):
+                if _is(error, kind):
                     raise TailsieveError(f"Kafka refused the worker: {error}. {remedy}") from error
             raise BatchAbortedError(str(error)) from error
+
+
+def _is(error: Exception, kind: type[Exception]) -> bool:
+    """The producer wraps some errors in a bare KafkaError that only names them."""
+    return isinstance(error, kind) or kind.__name__ in str(error)

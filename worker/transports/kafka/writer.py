@@ -1,9 +1,7 @@
 """The producing side: one transaction a batch."""
 
 import logging
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from collections.abc import Sequence
 from typing import Any
 
 from kafka import OffsetAndMetadata, TopicPartition, errors
@@ -12,6 +10,7 @@ from kafka.structs import ConsumerGroupMetadata
 from tailsieve.worker.settings import Cluster
 from tailsieve.worker.transports.interface import Output
 from tailsieve.worker.transports.kafka.clients import producer_client
+from tailsieve.worker.transports.kafka.deadlines import within
 from tailsieve.worker.transports.kafka.topics import Layout
 
 log = logging.getLogger(__name__)
@@ -64,12 +63,12 @@ class Writer:
             # 4. Make the outputs and the offsets visible together.
             self._producer.commit_transaction()
 
-        _within(self._timeout, finish)
+        within(self._timeout, "the transaction", finish)
 
     def abort(self) -> None:
         """Spares readers the wait for the broker to time the transaction out, if it can be reached."""
         try:
-            _within(ABORT_SECONDS, self._producer.abort_transaction)
+            within(ABORT_SECONDS, "the abort", self._producer.abort_transaction)
         except errors.KafkaError as error:
             log.info("Left the transaction for the broker to abort: %s", error)
 
@@ -80,21 +79,3 @@ class Writer:
             # With records unsent, `close` raises from its flush and leaves the sender thread running.
             self._producer._sender.force_close()
             self._producer._closed = True
-
-
-def _within(seconds: float, call: Callable[[], None]) -> None:
-    """Gives a deadline to the transaction calls, which block for as long as the broker is away."""
-    outcome: Future[None] = Future()
-
-    def attempt() -> None:
-        try:
-            call()
-        except Exception as error:
-            outcome.set_exception(error)
-        else:
-            outcome.set_result(None)
-
-    threading.Thread(target=attempt, name="transaction", daemon=True).start()
-    if not wait([outcome], seconds).done:
-        raise errors.KafkaTimeoutError(f"the transaction did not end in {seconds:g} s")
-    outcome.result()
