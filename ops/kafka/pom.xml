@@ -8,7 +8,8 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
-      <version>4.3.0</version>
+      <!-- 4.3.0 drops the transaction markers of a partition that has no leader: KAFKA-20734. -->
+      <version>4.1.2</version>
     </dependency>
     <!-- Without a binding, the broker logs nothing, not even why it failed to start. -->
     <dependency>
