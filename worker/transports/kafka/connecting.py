@@ -43,7 +43,7 @@ def connect(kind: Callable[..., C], cluster: Cluster, **options: Any) -> C:
     def watched_network(**config: Any) -> Any:
         network = KafkaNetClient(**config)
         networks.append(network)
-        get_connection = network._manager.get_connection
+        get_connection, build = network._manager.get_connection, network._manager._build_transport
 
         def watch(*arguments: Any, **details: Any) -> Any:
             connection = get_connection(*arguments, **details)
@@ -51,7 +51,13 @@ def connect(kind: Callable[..., C], cluster: Cluster, **options: Any) -> C:
                 connection.close_future.add_errback(on_failure)
             return connection
 
-        network._manager.get_connection = watch
+        async def build_transport(*arguments: Any, **details: Any) -> Any:
+            transport = await build(*arguments, **details)
+            if cluster.security.sasl_mechanism and not outcome.done():
+                _keep_last_answer(transport)
+            return transport
+
+        network._manager.get_connection, network._manager._build_transport = watch, build_transport
         return network
 
     config = _config(cluster) | options | {"kafka_client": watched_network}
@@ -87,6 +93,17 @@ def _config(cluster: Cluster) -> dict[str, Any]:
         config["sasl_plain_username"] = security.sasl_username
         config["sasl_plain_password"] = security.sasl_password()
     return config
+
+
+def _keep_last_answer(transport: Any) -> None:
+    """The broker hangs up as it refuses a login, and the client drops bytes that arrive with a hang-up."""
+    receive = transport._sock_recv
+
+    def data_first() -> tuple[bytes, Exception | None]:
+        data, error = receive()
+        return data, None if data else error  # The next read meets the hang-up again.
+
+    transport._sock_recv = data_first
 
 
 def _above_debug(record: logging.LogRecord) -> bool:
