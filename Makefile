@@ -20,8 +20,8 @@ demo: $(INSTALLED) ## Send sample candidates through a worker on a local Kafka
 	@$(BIN)/python -m ops.demo
 
 test: $(INSTALLED) ## Run the tests, on a real Kafka; ARGS go to pytest
-	@ops/install-programs java mvn prometheus
-	$(BIN)/python -m pytest $(ARGS)
+	@ops/install-programs java mvn prometheus openssl
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: $(INSTALLED) $(MYPY_PATH) ## Check style on all code, and types on the source
 	$(BIN)/ruff check .

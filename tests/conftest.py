@@ -18,6 +18,13 @@ def broker(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Broker]:
     broker.kill()
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Install first: that builds the starter snapshot, which other tests then reuse."""
+    """Two lanes: one mostly waits for Kafka, the other computes.
+
+    The second installs first, which builds the starter snapshot that its other tests reuse.
+    """
+    for item in items:
+        lane = "stream" if item.path.parent.name in ("worker", "faults") else "knowledge"
+        item.add_marker(pytest.mark.xdist_group(lane))
     items.sort(key=lambda item: item.path.name != "test_install.py")

@@ -75,7 +75,7 @@ def pair_sample(
     ).features
     # Seeds are better covered than real candidates, so some lose their extractions, and some all evidence.
     features[:, SEED] = 0
-    features[np.ix_(rng.random(len(features)) < 0.5, [PATTERN, EXTRACTED])] = 0
+    features[rng.random(len(features)) < 0.5, PATTERN : EXTRACTED + 1] = 0
     features[rng.random(len(features)) < 0.6, : OTHER_SUBJECT + 1] = 0
     keys, places = np.full((len(examples), 2), learned.key, np.uint64), np.arange(len(examples))
     return Sample(features, keys, places < len(good), places)

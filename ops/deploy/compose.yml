@@ -18,7 +18,7 @@ x-worker: &worker
 
 services:
   kafka:
-    image: apache/kafka:4.3.0
+    image: apache/kafka:4.1.2
     ports: ["127.0.0.1:19092:19092"]
     volumes: ["kafka:/var/lib/kafka/data"]
     environment:
@@ -43,7 +43,7 @@ services:
       retries: 12
 
   topic:
-    image: apache/kafka:4.3.0
+    image: apache/kafka:4.1.2
     entrypoint: [/opt/kafka/bin/kafka-topics.sh]
     command: --bootstrap-server kafka:9092 --create --if-not-exists --topic candidates --partitions 4
     depends_on:

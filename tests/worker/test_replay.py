@@ -156,7 +156,7 @@ def test_killed_it_resumes_on_its_own_snapshot_with_no_gap_and_no_repeat(
 
     kafka.feed(facts([9999]))
     shutil.copytree(trained_store / "versions", own / "versions", dirs_exist_ok=True)
-    activate(f"{own}@{Validator.open(trained_store).snapshot_id}")
+    activate(own, Validator.open(trained_store).snapshot_id)
     resumed = replay(kafka, own, "--processes", 2)
     assert resumed.exit_code == 0, resumed.output
     eventually(lambda: not kafka.open_transactions())

@@ -112,7 +112,7 @@ def test_a_worker_swaps_rolls_back_and_outlives_a_prune(kafka, versions):
         event("Judging")
         for number, wanted in enumerate((old, new, old)):
             if number:
-                activate(f"{own}@{wanted}")
+                activate(own, wanted)
                 assert event("Swapped")["snapshot"] == wanted
             if number == 2:
                 prune(own, keep=0)

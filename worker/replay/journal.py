@@ -1,10 +1,10 @@
 """A replay's state in Kafka: its plan in a topic of its own, and its progress as its group's offsets."""
 
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from kafka import OffsetAndMetadata, TopicPartition, errors
@@ -17,6 +17,7 @@ from tailsieve.worker.transports.interface import Record
 from tailsieve.worker.transports.kafka.clients import admin_client, consumer_client, plain_producer
 from tailsieve.worker.transports.kafka.topics import describe_input
 
+Result = TypeVar("Result")
 _BEGUN = b"begun"
 
 
@@ -118,6 +119,18 @@ class Journal:
     def close(self) -> None:
         self._admin.close()
 
+    def _patiently(self, call: Callable[[], Result]) -> Result:
+        """A cluster makes its coordinators and elects its leaders on first use."""
+        deadline = time.monotonic() + 3 * self._cluster.connect_timeout
+        with kafka_errors(self._cluster):
+            while True:
+                try:
+                    return call()
+                except errors.KafkaError as error:
+                    if not isinstance(error, errors.RetriableError) or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.2)
+
     def _entries(self) -> list[bytes]:
         with kafka_errors(self._cluster), closing(consumer_client(self._cluster, None)) as consumer:
             if self._topic not in self._admin.list_topics():
@@ -157,8 +170,7 @@ class Journal:
         return self.plan() or plan
 
     def positions(self) -> dict[int, int]:
-        with kafka_errors(self._cluster):
-            offsets = self._admin.list_group_offsets(self.group)[self.group]
+        offsets = self._patiently(lambda: self._admin.list_group_offsets(self.group)[self.group])
         return {partition.partition: at.offset for partition, at in offsets.items() if at.offset >= 0}
 
     def begin(self, plan: Plan) -> None:

@@ -43,8 +43,8 @@ class Plan(Struct, frozen=True):
         ]
         for flag, stored, given in (*pairs, ("the snapshot", self.snapshot, pinned)):
             if given is not None and given != stored:
+                was = "unset" if stored is None else stored
                 raise TailsieveError(
-                    f"The replay {self.name!r} began with {flag} {'unset' if stored is None else stored}, not "
-                    f"{given}. "
+                    f"The replay {self.name!r} began with {flag} {was}, not {given}. "
                     "Repeat its options to resume it, or choose another --name."
                 )
