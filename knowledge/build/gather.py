@@ -1,19 +1,17 @@
 """The map step of a build: each source becomes parts of the ledger."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from joblib import Parallel, delayed
-
-from tailsieve.knowledge.build.recipe import Recipe, provenance_of
+from tailsieve.knowledge.build.recipe import Means, Recipe, provenance_of
+from tailsieve.knowledge.build.shards import mine_corpus
 from tailsieve.knowledge.ledger import Ledger, Spelling, write_part
-from tailsieve.knowledge.mining.shard import mine_shard
 from tailsieve.knowledge.progress import Progress
 from tailsieve.knowledge.relations.catalogue import Catalogue, cue_words
 from tailsieve.knowledge.scoring.tables import Origin
-from tailsieve.knowledge.sources.corpus import Document, read_documents, shards_of
+from tailsieve.knowledge.sources.corpus import Document, read_documents
 from tailsieve.knowledge.sources.facts import Curated, related_words, wordnet_facts, wordnet_places
 from tailsieve.knowledge.sources.grammar import record_grammar, wordnet_lexicon
 from tailsieve.knowledge.sources.tables import read_counts
@@ -94,15 +92,9 @@ def _table_parts(recipe: Recipe, lexicon: Lexicon, progress: Progress) -> Iterat
             progress.advance(len(chunk))
 
 
-def _mined_parts(documents: Iterable[Document], lexicon: Lexicon) -> Iterator[dict[str, bytes]]:
-    """Mine on every core, unless there is too little text to pay for starting processes."""
-    shards = shards_of(documents)
-    first = list(islice(shards, 2))
-    pool = Parallel(n_jobs=-1 if len(first) > 1 else 1, return_as="generator", max_nbytes=None)
-    yield from pool(delayed(mine_shard)(shard, lexicon) for shard in chain(first, shards))
-
-
-def gather(recipe: Recipe, catalogue: Catalogue, scratch: Path, progress: Progress) -> Gathered:
+def gather(
+    recipe: Recipe, catalogue: Catalogue, scratch: Path, resume: Path, means: Means, progress: Progress
+) -> Gathered:
     """Read every source of the recipe into folders under `scratch`."""
     progress.stage("Reading curated knowledge")
     parts = [scratch / "curated"]
@@ -111,10 +103,9 @@ def gather(recipe: Recipe, catalogue: Catalogue, scratch: Path, progress: Progre
         parts.append(write_part(scratch / f"table-{number}", files))
     progress.stage("Mining shards of text")
     shards = []
-    for number, files in enumerate(
-        _mined_parts(chain(glosses, *map(read_documents, recipe.corpus)), lexicon)
-    ):
-        shards.append(write_part(scratch / f"text-{number}", files))
+    documents = chain(glosses, *map(read_documents, recipe.corpus))
+    for shard in mine_corpus(documents, lexicon, scratch, resume, means):
+        shards.append(shard)
         progress.advance()
     return Gathered(
         lexicon,

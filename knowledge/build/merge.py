@@ -21,6 +21,7 @@ from tailsieve.knowledge.vectors import sparse
 from tailsieve.knowledge.vectors.graph import Graph, Terms, find_parts
 from tailsieve.knowledge.vectors.sparse import Matrix
 from tailsieve.knowledge.vectors.synonyms import representatives, spelling_variants
+from tailsieve.knowledge.vectors.workspace import Workspace
 
 _BATCH = 1_000_000
 _CURATED_WORTH = 6.0  # A usual sense's nearest class, in uses of a pattern.
@@ -36,33 +37,58 @@ def _best(origin: Origin) -> str:
     return f"coalesce(max(weight) FILTER (origin = {origin.value}), 0)"
 
 
-_MERGE = f"""
-CREATE TABLE edges AS
+# Each statement takes the keys from $low to $high, since DuckDB cannot spill every kind of aggregate.
+_EDGES = f"""
 SELECT entity, class, {_best(Origin.CURATED)} AS curated,
        {_CURATED_WORTH} * {_best(Origin.TYPICAL)} AS typical, {_total(Origin.LISTED)} AS listed,
        {_total(Origin.DEFINED)} AS defined, {_total(Origin.PATTERN)} AS pattern
-FROM edge WHERE entity != class AND entity NOT IN {_BARRED} AND class NOT IN {_BARRED} GROUP BY ALL;
-
--- A mined modifier and head that met only once is no class.
+FROM edge
+WHERE entity BETWEEN $low AND $high AND entity != class AND entity NOT IN {_BARRED} AND class NOT IN {_BARRED}
+GROUP BY ALL"""
+# A mined modifier and head that met only once is no class.
+_PRUNE = """
 DELETE FROM edges WHERE curated + listed = 0 AND defined + pattern < 1 AND class IN (
-    SELECT class FROM edges GROUP BY class HAVING count(*) = 1);
-
-CREATE TABLE terms AS
+    SELECT class FROM edges WHERE class BETWEEN $low AND $high GROUP BY class HAVING count(*) = 1)"""
+_TERMS = f"""
 SELECT key, arg_min(text, (rank, strlen(text), text != lower(text), text)) AS text FROM name
-WHERE key != 0 AND key IN (
-    SELECT entity FROM edges UNION SELECT class FROM edges UNION SELECT word FROM grammar
-    UNION SELECT entity FROM attribute UNION SELECT attribute FROM attribute
-    UNION SELECT word FROM link UNION SELECT implied FROM link
-    UNION SELECT key FROM name WHERE key IN {_BARRED}
-    UNION SELECT word FROM usage GROUP BY word HAVING sum(uses) > 1)
-GROUP BY key;
-"""
+WHERE key BETWEEN $low AND $high AND key != 0 AND (key IN {_BARRED} OR key IN (
+    SELECT key FROM (
+        SELECT entity AS key FROM edges UNION ALL SELECT class FROM edges UNION ALL SELECT word FROM grammar
+        UNION ALL SELECT entity FROM attribute UNION ALL SELECT attribute FROM attribute
+        UNION ALL SELECT word FROM link UNION ALL SELECT implied FROM link
+        UNION ALL SELECT word FROM usage GROUP BY word HAVING sum(uses) > 1)
+    WHERE key BETWEEN $low AND $high))
+GROUP BY key"""
+_BYTES_FOR_A_ROW = 300
+
+
+def _key_ranges(rows: int, memory: int) -> list[dict[str, int]]:
+    count = rows * _BYTES_FOR_A_ROW // memory + 1
+    return [{"low": 2**64 * part // count, "high": 2**64 * (part + 1) // count - 1} for part in range(count)]
+
+
+def _sum_rows(database: duckdb.DuckDBPyConnection, memory: int) -> None:
+    ((rows,),) = database.execute(
+        "SELECT greatest((SELECT count(*) FROM edge), (SELECT count(*) FROM name))"
+    ).fetchall()
+    database.execute(
+        "CREATE TABLE edges (entity UBIGINT, class UBIGINT, curated FLOAT, typical FLOAT, "
+        "listed FLOAT, defined FLOAT, pattern FLOAT)"
+    )
+    database.execute("CREATE TABLE terms (key UBIGINT, text VARCHAR)")
+    for statement in (f"INSERT INTO edges {_EDGES}", _PRUNE, f"INSERT INTO terms {_TERMS}"):
+        for keys in _key_ranges(rows, memory):
+            database.execute(
+                statement.replace("$low", f"{keys['low']}::UBIGINT").replace(
+                    "$high", f"{keys['high']}::UBIGINT"
+                )
+            )
 
 
 class _Merger:
-    def __init__(self, database: duckdb.DuckDBPyConnection) -> None:
-        self._database = database
-        keys = self.columns("SELECT key FROM terms ORDER BY key")[0]
+    def __init__(self, database: duckdb.DuckDBPyConnection, space: Workspace) -> None:
+        self._database, self._space = database, space
+        keys = space.kept(self.columns("SELECT key FROM terms ORDER BY key")[0])
         self.index, self.size = KeyIndex.of(keys), len(keys)
 
     def batches(self, query: str) -> Iterator[pa.RecordBatch]:
@@ -86,17 +112,19 @@ class _Merger:
         return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=self.size))]).astype(np.uint32)
 
     def edges(self) -> Vectors:
-        count = int(self.columns("SELECT count(*) FROM edges")[0][0])
-        rows, ids = np.empty(count, np.int32), np.empty(count, np.int32)
-        weights, at = np.empty((count, len(Origin)), np.uint8), 0
+        sizes, last = np.zeros(self.size + 1, np.uint32), 0
+        ids, weights = self._space.column(np.int32), self._space.column(np.uint8)
         for batch in self.batches("SELECT * FROM edges ORDER BY entity, class"):
             entity, name, curated, *counts = (column.to_numpy() for column in batch.columns)
-            part = slice(at, at := at + len(batch))
-            rows[part], ids[part] = find_all(self.index, entity), find_all(self.index, name)
-            weights[part] = np.column_stack([sparse.share_bytes(curated), *map(sparse.count_bytes, counts)])
-        if (rows[1:] < rows[:-1]).any() or min(rows.min(initial=0), ids.min(initial=0)) < 0:
-            raise RuntimeError("The merged edges are out of order")
-        return Vectors(self.starts(rows), ids, weights)
+            rows = find_all(self.index, entity)
+            if (np.diff(rows, prepend=last) < 0).any():
+                raise RuntimeError("The merged edges are out of order")
+            np.add.at(sizes, rows + 1, np.uint32(1))
+            last = rows[-1]
+            ids.append(find_all(self.index, name))
+            weights.append(np.column_stack([sparse.share_bytes(curated), *map(sparse.count_bytes, counts)]))
+        start = self._space.kept(np.cumsum(sizes, dtype=np.uint32))
+        return Vectors(start, ids.finish(), weights.finish().reshape(-1, len(Origin)))
 
     def words(self) -> Vectors:
         rows, ids, (origins,) = self.pairs(
@@ -126,18 +154,17 @@ class _Merger:
     def terms(self, stems: Stems) -> Terms:
         traits, parts = self.traits(), np.full((self.size, 3), -1, np.int32)
         keys, ids = np.empty(MAX_WORDS, np.uint64), np.empty(MAX_WORDS, np.int64)
-        spellings, lengths, at = [], [np.zeros(1, np.int64)], 0
+        spellings, lengths, at = self._space.column(np.uint8), [np.zeros(1, np.int64)], 0
         for batch in self.batches("SELECT text, strlen(text), key FROM terms ORDER BY key"):
             if (batch.column(2).to_numpy() != self.index.keys[at : at + len(batch)]).any():
                 raise RuntimeError("The merged terms are out of order")
             names = batch.column(0).to_pylist()
             find_parts(pack(names), stems, self.index, traits, keys, ids, parts[at : (at := at + len(names))])
-            spellings.append("".join(names).encode())
+            spellings.append(np.frombuffer("".join(names).encode(), np.uint8))
             lengths.append(batch.column(1).to_numpy())
         name_start = np.cumsum(np.concatenate(lengths)).astype(np.uint32)
-        return Terms(
-            stems, self.index, name_start, np.frombuffer(b"".join(spellings), np.uint8), traits, parts
-        )
+        name_start, traits, parts = map(self._space.kept, (name_start, traits, parts))
+        return Terms(stems, self.index, name_start, spellings.finish(), traits, parts)
 
     def attributes(self, terms: Terms) -> Matrix:
         """N(e, a), with each attribute replaced by the commonest of its synonyms."""
@@ -165,16 +192,17 @@ class _Merger:
         return counts
 
 
-def merge(parts: Sequence[Path], stems: Stems, scratch: Path) -> Graph:
-    """One graph from the folders of the ledger."""
+def merge(parts: Sequence[Path], stems: Stems, scratch: Path, space: Workspace, memory: int) -> Graph:
+    """One graph from the folders of the ledger. DuckDB may use `memory` bytes, and spills the rest."""
     with duckdb.connect(scratch / "merge.duckdb", config={"preserve_insertion_order": False}) as database:
         database.execute("SET enable_progress_bar = false")
+        database.execute(f"SET memory_limit = '{memory}B'")
         for table in TABLES:
             database.read_parquet([str(part / f"{table}.parquet") for part in parts]).create_view(table)
-        database.execute(_MERGE)
+        _sum_rows(database, memory)
         # Without this, the batches of a sorted query can arrive in any order.
         database.execute("SET preserve_insertion_order = true")
-        merger = _Merger(database)
+        merger = _Merger(database, space)
         terms = merger.terms(stems)
         links = merger.matrix("SELECT word, implied, max(weight) FROM link GROUP BY ALL ORDER BY ALL")
         return Graph(terms, merger.edges(), merger.words(), links, merger.attributes(terms))

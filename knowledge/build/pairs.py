@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.compiled import Array, kernel
 from tailsieve.knowledge.patterns.matching import matches, neighbours
 from tailsieve.knowledge.patterns.units import Kind, Units
 from tailsieve.knowledge.relations.joint import best_likeness, joint_contexts, unit_terms
 from tailsieve.knowledge.relations.learned import Column, Pairs, pair_keys
 from tailsieve.knowledge.relations.mentions import MentionReader, hook_kinds, target_kinds
-from tailsieve.knowledge.scoring.tables import FULL, Tables, Trait
+from tailsieve.knowledge.scoring.tables import FULL, Tables, Trait, Vectors
 from tailsieve.knowledge.text.keys import KeyIndex, find_all, term_keys
 from tailsieve.knowledge.vectors import sparse
 
@@ -29,18 +29,28 @@ class Fitting(NamedTuple):
     object: Array
 
 
+@kernel
+def _mark_fitting(isa: Vectors, shared: Array, fits: Array) -> None:
+    for term in range(len(fits)):
+        total = 0.0
+        for entry in range(np.int64(isa.start[term]), np.int64(isa.start[term + 1])):
+            total += (isa.weights[entry] / FULL) ** 2 * shared[isa.ids[entry]]
+        fits[term] = total >= _FITS
+
+
 def fitting_terms(tables: Tables, classes: Sequence[str]) -> Array:
     """A quick and lenient type check of every term at once, to decide which pairs can matter."""
     size = len(tables.traits)
     wanted = find_all(tables.terms, term_keys(classes, tables.stems))
-    wanted, isa = wanted[wanted >= 0], sparse.unpacked(tables.entity.isa, size)
+    wanted, isa = wanted[wanted >= 0], tables.entity.isa
     if len(wanted) == 0:
         return np.ones(size + 1, np.int8)
-    shared = sparse.unpacked(tables.affinity, size)[wanted].max(axis=0).toarray().ravel()
+    shared = sparse.unpacked(tables.affinity, size, wanted).max(axis=0).toarray().ravel()
     shared[wanted] = 3
-    fits = sparse.with_weights(isa, isa.data**2) @ shared >= _FITS
-    known = (sparse.row_sizes(isa) > 0) | (tables.traits[:, Trait.NAME] < 128)
-    return np.append(np.where(fits, 1, np.where(known, 0, -1)), -1).astype(np.int8)
+    fits = np.zeros(size, bool)
+    _mark_fitting(isa, shared, fits)
+    known = (np.diff(isa.start) > 0) | (tables.traits[:, Trait.NAME] < 128)
+    return np.append(np.where(fits, np.int8(1), known.astype(np.int8) - 1), np.int8(-1))
 
 
 def extract(reader: MentionReader, units: Units, terms: Array, fitting: Fitting) -> Array:

@@ -35,6 +35,14 @@ class Recipe:
                 raise TailsieveError(f"--{kind} {path}: no such file.")
 
 
+@dataclass(frozen=True)
+class Means:
+    """What a build may use. None of it changes the snapshot."""
+
+    memory_limit: int = 8 * 10**9
+    scheduler: str | None = None  # The address of a Dask scheduler, to mine the corpus on.
+
+
 def provenance_of(kind: str, path: Path) -> Provenance:
     with path.open("rb") as file:
         return Provenance(

@@ -11,6 +11,7 @@ from tailsieve.knowledge.text.keys import KeyIndex, Stems
 
 FULL = 255.0  # The byte that stands for 1.
 LOG_STEPS = 20.0  # A count n is stored as the byte 20 ln(1 + n).
+_ONE, _STRIDE, _HALVES = np.uint64(1), np.uint64(8), (np.uint64(4), np.uint64(2), np.uint64(1))
 
 
 class Origin(IntEnum):
@@ -128,19 +129,36 @@ def weight_of(vectors: Vectors, term: int, other: int) -> float:
 
 
 @kernel
+def _overlap(left: Vectors, one: int, right: Vectors, another: int) -> tuple[int, int, int]:
+    """Over the shared ids: the sums of l r and of l l r, and the largest r.
+
+    The right vector is mostly the longer, and is skipped through. Unsigned places need no check for a sign.
+    """
+    j, end = np.uint64(right.start[another]), np.uint64(right.start[another + 1])
+    dot = squared = largest = 0
+    for i in range(np.uint64(left.start[one]), np.uint64(left.start[one + 1])):
+        wanted = left.ids[i]
+        while j + _STRIDE < end and right.ids[j + _STRIDE] <= wanted:
+            j += _STRIDE
+        if j + _STRIDE < end:
+            for half in _HALVES:
+                j += half * np.uint64(right.ids[j + half] <= wanted)
+        else:
+            while j + _ONE < end and right.ids[j + _ONE] <= wanted:
+                j += _ONE
+        own, shared = np.int64(left.weights[i]), (right.ids[j] == wanted) * np.int64(right.weights[j])
+        dot += own * shared
+        squared += own * own * shared
+        largest = max(largest, shared)
+    return dot, squared, largest
+
+
+@kernel
 def cosine(left: Vectors, one: int, right: Vectors, another: int) -> float:
     """Eq. 5, 6 and 7: the cosine of two unit vectors. NaN if either is empty."""
     if size(left, one) == 0 or size(right, another) == 0:
         return np.nan
-    i, i_end = np.int64(left.start[one]), np.int64(left.start[one + 1])
-    j, j_end = np.int64(right.start[another]), np.int64(right.start[another + 1])
-    total = 0
-    while i < i_end and j < j_end:
-        a, b = left.ids[i], right.ids[j]
-        total += (a == b) * np.int64(left.weights[i]) * np.int64(right.weights[j])
-        i += a <= b
-        j += b <= a
-    return min(total / (FULL * FULL), 1.0)
+    return min(_overlap(left, one, right, another)[0] / (FULL * FULL), 1.0)
 
 
 @kernel
@@ -148,14 +166,5 @@ def affinity(left: Vectors, one: int, right: Vectors, another: int) -> tuple[flo
     """The mean of the right weights under the squared left ones, and the largest that the left has at all."""
     if size(left, one) == 0 or size(right, another) == 0:
         return 0.0, 0.0
-    i, i_end = np.int64(left.start[one]), np.int64(left.start[one + 1])
-    j, j_end = np.int64(right.start[another]), np.int64(right.start[another + 1])
-    total = largest = 0
-    while i < i_end and j < j_end:
-        a, b = left.ids[i], right.ids[j]
-        shared = (a == b) * np.int64(right.weights[j])
-        total += shared * np.int64(left.weights[i]) * np.int64(left.weights[i])
-        largest = max(largest, shared)
-        i += a <= b
-        j += b <= a
-    return min(total / FULL**3, 1.0), largest / FULL
+    _, squared, largest = _overlap(left, one, right, another)
+    return min(squared / FULL**3, 1.0), largest / FULL

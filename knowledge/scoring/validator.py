@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -140,7 +139,7 @@ class Validator:
         shown = cosines.astype(object)
         shown[np.isnan(cosines)] = None
         outcomes = map(self._outcomes.__getitem__, checked.outcomes())
-        evidence = starmap(Evidence, shown.tolist())
+        evidence = map(Evidence, *shown.T.tolist())
         snapshot = self.snapshot_id
         verdicts = [
             Verdict(candidate.id, decision, score, reason, found, candidate, snapshot)

@@ -1,6 +1,7 @@
 """Text to mine: plain, where a line is a document, or JSON Lines."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -9,6 +10,7 @@ from msgspec import Struct
 from tailsieve.knowledge.sources.lines import NOT_UTF8, BadLine, content_suffix, is_utf8, read_lines
 
 SHARD_CHARACTERS = 4_000_000
+_LONGEST_DOCUMENT = 500_000
 JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
 
 
@@ -40,10 +42,24 @@ def read_documents(path: Path) -> Iterator[Document]:
         yield document
 
 
+def _pieces(document: Document) -> Iterator[Document]:
+    """A huge document in parts, cut after a sentence or a word where there is one.
+
+    Only the first has the title.
+    """
+    text, title, start = document.text, document.title, 0
+    while len(text) - start > _LONGEST_DOCUMENT:
+        end = start + _LONGEST_DOCUMENT
+        end = max(text.rfind(". ", start, end) + 1, 0) or max(text.rfind(" ", start + 1, end), 0) or end
+        yield Document(text[start:end], title)
+        title, start = None, end
+    yield Document(text[start:], title) if start else document
+
+
 def shards_of(documents: Iterable[Document]) -> Iterator[list[Document]]:
     """Runs of documents of about `SHARD_CHARACTERS` each."""
     shard, size = [], 0
-    for document in documents:
+    for document in chain.from_iterable(map(_pieces, documents)):
         shard.append(document)
         size += len(document.text) + 1
         if size >= SHARD_CHARACTERS:

@@ -10,6 +10,7 @@ from tailsieve.knowledge.scoring.match import edge_strengths
 from tailsieve.knowledge.scoring.tables import FULL, Origin, Tables, Trait, Vectors
 from tailsieve.knowledge.vectors import sparse
 from tailsieve.knowledge.vectors.graph import Graph
+from tailsieve.knowledge.vectors.workspace import Workspace
 
 _POOL = 4_000_000  # Edges looked at.
 _EACH_KIND = 5000
@@ -89,7 +90,7 @@ def hold_out(graph: Graph, tables: Tables, rng: np.random.Generator) -> HeldOut:
         (coin[0] < 0.25) * _CURATED | (coin[1] < 0.3) << Origin.DEFINED | (coin[2] < 0.2) << Origin.LISTED
     )
     evidence = sparse.counts_of(traits[entities[places], Trait.EVIDENCE])
-    owned, owner = _entries(edges, entities[places])
+    owned, owner = sparse.entry_places(edges, entities[places])
     origins = np.zeros(len(places), np.int64)
     np.bitwise_or.at(origins, owner, (edges.weights[owned] > 0) @ (1 << np.arange(len(Origin))))
     edge_only = (kind > 0) & ((coin[3] < _LITTLE / (_LITTLE + evidence)) | (origins & ~vouched == 0))
@@ -115,18 +116,10 @@ def _contradicted(graph: Graph, entities: Array, classes: Array) -> Array:
     return np.asarray((own.multiply(above).sum(axis=1) < 0.35) & ~is_member)
 
 
-def _entries(vectors: Vectors, terms: Array) -> tuple[Array, Array]:
-    """The places of the terms' entries, and which of the terms each belongs to."""
-    start = vectors.start[terms].astype(np.int64)
-    sizes = vectors.start[terms + 1] - start
-    owner = np.repeat(np.arange(len(terms)), sizes)
-    return start[owner] + np.arange(len(owner)) - (np.cumsum(sizes) - sizes)[owner], owner
-
-
 def hide(graph: Graph, held: HeldOut) -> Graph:
     """The graph as it would be had the held-out evidence never been found."""
     heads = graph.terms.heads
-    places, owner = _entries(graph.edges, held.entities)
+    places, owner = sparse.entry_places(graph.edges, held.entities)
     same_head = heads[graph.edges.ids[places]] == heads[held.classes[owner]]
     hidden = held.from_entity[owner] | np.where(same_head, held.from_edge[owner], 0)
     hidden |= np.where(graph.edges.ids[places] == held.classes[owner], held.from_class[owner], 0)
@@ -134,7 +127,7 @@ def hide(graph: Graph, held: HeldOut) -> Graph:
     for origin in Origin:
         strengths[places[hidden & 1 << origin != 0], origin] = 0
 
-    places, owner = _entries(graph.words, held.entities)
+    places, owner = sparse.entry_places(graph.words, held.entities)
     own_word = graph.words.ids[places] == heads[held.classes[owner]]
     origins = graph.words.weights.copy()
     origins[places] &= ~(held.from_entity[owner] | np.where(own_word, held.from_edge[owner], 0)).astype(
@@ -143,3 +136,10 @@ def hide(graph: Graph, held: HeldOut) -> Graph:
     return replace(
         graph, edges=graph.edges._replace(weights=strengths), words=graph.words._replace(weights=origins)
     )
+
+
+def thinned(graph: Graph, edges_left: int, space: Workspace) -> Graph:
+    """The graph of the entities with the lowest keys, which is a fair sample of them."""
+    start, ids, weights = graph.edges
+    end = start[np.searchsorted(start, np.uint32(edges_left), side="right") - 1]
+    return replace(graph, edges=Vectors(space.kept(np.minimum(start, end)), ids[:end], weights[:end]))

@@ -36,7 +36,7 @@ def rival_classes(
     commonest = np.argsort(-counts * allowed[distinct], kind="stable")[:_RIVALS]
     likeness = np.zeros((len(distinct), len(commonest)), np.float32)
     for vectors in tables.seeds:
-        rows = sparse.unpacked(vectors, len(tables.traits))[distinct]
+        rows = sparse.unpacked(vectors, len(tables.traits), distinct)
         likeness += (rows @ rows[commonest].T).toarray()
     likeness *= allowed[distinct[commonest]]
     likeness[commonest, np.arange(len(commonest))] = -1

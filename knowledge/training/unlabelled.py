@@ -11,9 +11,10 @@ from tailsieve.knowledge.scoring.classifier import Classifier
 from tailsieve.knowledge.scoring.features import FEATURES, OPPOSING, SENTENCE, SUPPORTING, Finding, measure
 from tailsieve.knowledge.scoring.tables import Trait
 from tailsieve.knowledge.training import mistakes
-from tailsieve.knowledge.training.holdout import hide, hold_out
+from tailsieve.knowledge.training.holdout import hide, hold_out, thinned
 from tailsieve.knowledge.vectors.derive import Derived, derive
 from tailsieve.knowledge.vectors.graph import Graph
+from tailsieve.knowledge.vectors.workspace import Workspace
 
 # Good and bad weigh the same, so a score assumes a stream of which half is wrong.
 SHARES = {
@@ -33,6 +34,7 @@ _ENOUGH, _ROUNDS = 2000, 8  # A small graph is held out several times over.
 _COMPLETE, _WELL_CITED = 150, 60  # As stored: 59%, and 20 members.
 # An extractor's wrong facts have sentences that seem to state them too, so a statement adds little.
 _SENTENCE_LOG_ODDS = (0.5, -3.0)
+_MOST_EDGES = 20_000_000  # A larger graph gives its examples from a sample of its entities.
 _WORTH = 100  # What all the made-up examples weigh, in real ones.
 _NO_EVIDENCE_LOG_ODDS = -0.1  # Missing evidence is no evidence against, and no ground to accept.
 
@@ -42,7 +44,9 @@ class Examples(NamedTuple):
     features: Array
 
 
-def make_examples(graph: Graph, whole: Derived, rng: np.random.Generator) -> Iterator[Examples]:
+def make_examples(
+    graph: Graph, whole: Derived, space: Workspace, rng: np.random.Generator
+) -> Iterator[Examples]:
     """Good and bad pairs, measured on knowledge from which the evidence that chose them is hidden."""
     held = hold_out(graph, whole.tables, rng)
     terms = graph.terms
@@ -74,7 +78,8 @@ def make_examples(graph: Graph, whole: Derived, rng: np.random.Generator) -> Ite
     pairs = {kind: mistakes.unsupported(whole.tables, found) for kind, found in made_up.items()}
     pairs["malformed"] = list(mistakes.malformed(terms, whole.tables.traits, good, rng))
     pairs["contradicted"] = named(held.entities[~held.good], held.classes[~held.good])
-    tables = derive(hide(graph, held), whole.readings).tables
+    space.release()
+    tables = derive(hide(graph, held), whole.readings, space).tables
     right, pairs["origin"] = mistakes.with_origins(terms, tables, entities, classes, rng)
     for kind, found in {"good": good + right, **pairs}.items():
         measured = measure(tables, [pair[0] for pair in found], [pair[1] for pair in found])
@@ -120,11 +125,13 @@ def fit_examples(examples: list[Examples]) -> Classifier:
         used &= ~wrong_way
 
 
-def fit_without_labels(graph: Graph, whole: Derived) -> Classifier:
+def fit_without_labels(graph: Graph, whole: Derived, space: Workspace) -> Classifier:
     """The classifier of `build`."""
     rng = np.random.default_rng(0)
+    if len(graph.edges.ids) > _MOST_EDGES:
+        graph = thinned(graph, _MOST_EDGES, space)
     examples: list[Examples] = []
     for _ in range(_ROUNDS if len(graph.edges.ids) < 200_000 else 1):
         if sum(len(part.features) for part in examples if part.kind == "good") < _ENOUGH:
-            examples += make_examples(graph, whole, rng)
+            examples += make_examples(graph, whole, space, rng)
     return fit_examples(examples)

@@ -7,8 +7,10 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.vectors import sparse
 from tailsieve.knowledge.vectors.sparse import Matrix
+from tailsieve.knowledge.vectors.workspace import Workspace
 
 CLASSES, CLUSTERS = 4000, 250
+_ENTRIES = 20_000_000  # A larger graph is clustered on an even sample of its entities.
 
 
 class Clusters(NamedTuple):
@@ -41,14 +43,16 @@ def k_medoids(similarity: Array, count: int, importance: Array) -> tuple[Array, 
     return medoids, cluster
 
 
-def cluster_classes(isa: Matrix) -> Clusters:
+def cluster_classes(isa: Matrix, space: Workspace) -> Clusters:
     """Cluster the largest classes by the cosine of their members. The rest count through their head nouns."""
-    mass = np.bincount(isa.indices, isa.data, isa.shape[1])
+    mass = space.column_sums(lambda rows: rows, isa)
     classes = np.argsort(-mass, kind="stable")[: min(CLASSES, np.count_nonzero(mass))]
     if len(classes) == 0:
         return Clusters(np.zeros(0, np.int32), sparse.from_pairs(classes, classes, 1, (isa.shape[1], 1)))
-    members = sparse.normalised(isa[:, classes].T.tocsr().sqrt(), "length")
+    sample = isa[:: isa.nnz // _ENTRIES + 1] if isa.nnz > _ENTRIES else isa
+    members = sparse.normalised(sample[:, classes].T.tocsr().sqrt(), "length")
     similarity = (members @ members.T).toarray()
+    np.fill_diagonal(similarity, 1)
     count = min(CLUSTERS, max(len(classes) // 3, min(len(classes), 8)))
     medoids, cluster = k_medoids(similarity, count, np.sqrt(mass[classes]).astype(np.float32))
     closeness = similarity[np.arange(len(classes)), medoids[cluster]]

@@ -11,6 +11,7 @@ from tailsieve.knowledge.scoring.tables import Vectors, place_of
 from tailsieve.knowledge.vectors import sparse
 from tailsieve.knowledge.vectors.mentions import WINDOW, Mentions
 from tailsieve.knowledge.vectors.sparse import Matrix
+from tailsieve.knowledge.vectors.workspace import Workspace
 
 ENTITY_ENTRIES, SEED_ENTRIES = 16, 32
 _TERM_CLUSTERS, _WINDOW_CLUSTERS = 6, 4
@@ -30,14 +31,25 @@ def noisy_or(as_entity: Matrix, as_attribute: Matrix) -> Matrix:
     return as_entity + as_attribute - as_entity.multiply(as_attribute)
 
 
-def conceptualiser(isa: Matrix, attribute_counts: Matrix, assignment: Matrix, uses: Array) -> Conceptualiser:
+def conceptualiser(
+    isa: Matrix, attribute_counts: Matrix, assignment: Matrix, uses: Array, space: Workspace
+) -> Conceptualiser:
     """P(c|t) for every term, where P(c|a) = sum of P(c|e) P(e|a); and P(c), its mean over running text."""
-    as_entity = sparse.normalised(sparse.product(isa, assignment, _TERM_CLUSTERS), "sum")
+    as_entity = space.apply(
+        lambda rows: sparse.normalised(sparse.product(rows, assignment, _TERM_CLUSTERS), "sum"),
+        isa,
+        columns=assignment.shape[1],
+    )
     owners = sparse.normalised(attribute_counts.T.tocsr(), "sum")
-    as_attribute = sparse.product(owners, as_entity, _TERM_CLUSTERS)
-    invoked = sparse.largest(noisy_or(as_entity, as_attribute), _TERM_CLUSTERS)
-    prior = invoked.T @ (uses + 1.0) + 1e-3
-    return Conceptualiser(sparse.packed(invoked), prior / prior.sum())
+    invoked = space.apply(
+        lambda own, owned: sparse.largest(
+            noisy_or(own, sparse.product(owned, as_entity, _TERM_CLUSTERS)), _TERM_CLUSTERS
+        ),
+        as_entity,
+        owners,
+    )
+    prior = (invoked.T @ (uses + 1).astype(np.float32)).astype(np.float64) + 1e-3
+    return Conceptualiser(space.pack(lambda rows: rows, invoked), prior / prior.sum())
 
 
 @kernel
@@ -96,7 +108,7 @@ def sum_concepts(
     A seed's window counts for a class if it holds another of its seeds or one of its seed attributes.
     """
     size, clusters = seeds.shape[0], len(reader.prior)
-    ones = sparse.with_weights(seeds, np.ones(seeds.nnz))
+    ones = sparse.ones(seeds)
     by_seed = sparse.largest(sparse.scaled(ones, sizes * (sizes >= 5)).T.tocsr(), _SEEDED_CLASSES)
     cues = sparse.packed((ones + sparse.largest(seed_attributes, _SEED_ATTRIBUTES)).sign())
     entity = filtered = sparse.from_pairs(np.zeros(0), np.zeros(0), 1, (size, clusters))
@@ -117,16 +129,16 @@ def sum_concepts(
     return Concepts(entity, filtered)
 
 
-def entity_concepts(concepts: Concepts, prior: Array) -> Matrix:
+def entity_concepts(summed: Matrix, prior: Array) -> Matrix:
     """C_e of Eq. 7. Clusters that all text invokes are damped."""
-    return sparse.normalised(sparse.largest(_damped(concepts.entity, prior), ENTITY_ENTRIES), "length")
+    return sparse.normalised(sparse.largest(_damped(summed, prior), ENTITY_ENTRIES), "length")
 
 
-def seed_concepts(concepts: Concepts, prior: Array, seeds: Matrix, entity: Matrix) -> Matrix:
+def seed_concepts(summed: Matrix, prior: Array, seeds: Matrix, entity: Matrix) -> Matrix:
     """C_c of Eq. 7: the filtered sentences, as far as there are any, and else all the seeds' sentences."""
-    mass = sparse.reduce_rows(np.add, concepts.filtered.data, concepts.filtered.indptr)
+    mass = sparse.row_sums(summed)
     trust = mass / (mass + 30)
-    filtered = sparse.normalised(_damped(concepts.filtered, prior), "length")
+    filtered = sparse.normalised(_damped(summed, prior), "length")
     plain = sparse.normalised(sparse.product(seeds, entity, SEED_ENTRIES), "length")
     return sparse.largest(
         sparse.scaled(filtered, trust / 2) + sparse.scaled(plain, 1 - trust / 2), SEED_ENTRIES

@@ -29,7 +29,7 @@ class Corpus:
 
     def __init__(self, shards: Sequence[Path], index: KeyIndex) -> None:
         self._shards, self._index = shards, index
-        self.uses = np.zeros(len(index.keys), np.int64)
+        self.uses = np.zeros(len(index.keys), np.int32)
         for shard in shards:
             np.add.at(self.uses, self._spot(shard)[0], 1)
 

@@ -14,7 +14,11 @@ _BLOCK = 1 << 16
 
 def matrix(weights: Array, ids: Array, start: Array, columns: int) -> Matrix:
     """A matrix over the given arrays, without copies where their types allow."""
-    parts = (weights.astype(np.float32, copy=False), ids.astype(np.int32, copy=False), start.astype(np.int32))
+    parts = (
+        weights.astype(np.float32, copy=False),
+        ids.astype(np.int32, copy=False),
+        start.astype(np.int32, copy=False),
+    )
     return csr_array(parts, shape=(len(start) - 1, columns))
 
 
@@ -27,6 +31,26 @@ def from_pairs(rows: Array, columns: Array, weights: Any, shape: tuple[int, int]
 
 def with_weights(like: Matrix, weights: Array) -> Matrix:
     return matrix(weights, like.indices, like.indptr, like.shape[1])
+
+
+def ones(like: Matrix) -> Matrix:
+    return with_weights(like, np.ones(like.nnz, np.float32))
+
+
+def without_zeros(rows: Matrix) -> Matrix:
+    copy = rows.copy()
+    copy.eliminate_zeros()
+    return copy
+
+
+def rows_of(whole: Matrix, rows: slice) -> Matrix:
+    first, end = whole.indptr[rows.start], whole.indptr[rows.stop]
+    start = whole.indptr[rows.start : rows.stop + 1] - first
+    return matrix(whole.data[first:end], whole.indices[first:end], start, whole.shape[1])
+
+
+def row_sums(rows: Matrix) -> Array:
+    return reduce_rows(np.add, rows.data, rows.indptr)
 
 
 def row_sizes(rows: Matrix) -> Array:
@@ -127,7 +151,7 @@ def product(left: Matrix, right: Matrix, keep: int, rank_by: Array | None = None
     """The product with each row's `keep` largest entries, or largest after scaling columns by `rank_by`."""
     columns = right.shape[1]
     room = Vectors(np.zeros(columns, np.float32), np.empty(columns, np.int32), np.empty(columns, np.float32))
-    scale = np.zeros(0, np.float32) if rank_by is None else rank_by.astype(np.float32)
+    scale = np.zeros(0, np.float32) if rank_by is None else rank_by.astype(np.float32, copy=False)
     factors, second = _vectors(left), _vectors(right)
     sizes, ids, weights = [np.zeros(1, np.int32)], [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
     for first in range(0, left.shape[0], _BLOCK):
@@ -157,10 +181,10 @@ def largest(rows: Matrix, keep: int) -> Matrix:
 
 
 @kernel
-def _dots(pairs: Vectors, left: Vectors, right: Vectors, skip_own: bool, dense: Array, out: Array) -> None:
+def _dots(pairs: Vectors, left: Vectors, right: Vectors, first_row: int, dense: Array, out: Array) -> None:
     for row in range(len(pairs.start) - 1):
         for entry in range(left.start[row], left.start[row + 1]):
-            dense[left.ids[entry]] = 0.0 if skip_own and left.ids[entry] == row else left.weights[entry]
+            dense[left.ids[entry]] = 0.0 if left.ids[entry] == first_row + row else left.weights[entry]
         for pair in range(pairs.start[row], pairs.start[row + 1]):
             other = pairs.ids[pair]
             for entry in range(right.start[other], right.start[other + 1]):
@@ -169,11 +193,11 @@ def _dots(pairs: Vectors, left: Vectors, right: Vectors, skip_own: bool, dense: 
             dense[left.ids[entry]] = 0.0
 
 
-def pair_dots(pairs: Matrix, left: Matrix, right: Matrix, *, skip_own: bool = False) -> Array:
-    """For each entry (i, j) of `pairs`, row i of `left` dot row j of `right`, without column i if asked."""
+def pair_dots(pairs: Matrix, left: Matrix, right: Matrix, *, first_row: int = 0) -> Array:
+    """For each entry (i, j) of `pairs`, row i of `left` dot row j of `right`, less the own column of i."""
     out = np.zeros(pairs.nnz, np.float32)
     _dots(
-        _vectors(pairs), _vectors(left), _vectors(right), skip_own, np.zeros(left.shape[1], np.float32), out
+        _vectors(pairs), _vectors(left), _vectors(right), first_row, np.zeros(left.shape[1], np.float32), out
     )
     return out
 
@@ -199,5 +223,17 @@ def packed(rows: Matrix) -> Vectors:
     return Vectors(small.indptr.astype(np.uint32), small.indices.astype(np.int32, copy=False), small.data)
 
 
-def unpacked(vectors: Vectors, columns: int) -> Matrix:
-    return matrix(vectors.weights / np.float32(FULL), vectors.ids, vectors.start, columns)
+def entry_places(vectors: Vectors, terms: Array) -> tuple[Array, Array]:
+    """The places of the terms' entries, and which of the terms each belongs to."""
+    start = vectors.start[terms].astype(np.int64)
+    sizes = vectors.start[terms + 1] - start
+    owner = np.repeat(np.arange(len(terms)), sizes)
+    return start[owner] + np.arange(len(owner)) - (np.cumsum(sizes) - sizes)[owner], owner
+
+
+def unpacked(vectors: Vectors, columns: int, terms: Array | None = None) -> Matrix:
+    """The vectors of all terms, or of some."""
+    if terms is None:
+        return matrix(vectors.weights / np.float32(FULL), vectors.ids, vectors.start, columns)
+    places, owner = entry_places(vectors, terms)
+    return from_pairs(owner, vectors.ids[places], vectors.weights[places] / FULL, (len(terms), columns))

@@ -16,6 +16,7 @@ from tailsieve.knowledge.vectors import classes, concepts, entities, sparse
 from tailsieve.knowledge.vectors.clusters import k_medoids
 from tailsieve.knowledge.vectors.mentions import Mentions
 from tailsieve.knowledge.vectors.synonyms import representatives, spelling_variants
+from tailsieve.knowledge.vectors.workspace import Workspace
 
 BYTE = 0.005  # Weights are stored as bytes.
 
@@ -42,7 +43,9 @@ def test_eq_5_isa_context():
     counts = square(
         {india: {country: 3, market: 1}, china: {country: 2, market: 2}, rhodesia: {country: 1, colony: 1}}, 6
     )
-    isa = entities.isa_contexts(entities.Memberships(counts, square({}, 6), square({}, 6)))
+    isa = entities.isa_contexts(
+        entities.Memberships(counts, square({}, 6), square({}, 6), sparse.identity(6)), Workspace()
+    )
     seeds = classes.seed_sum(square({country: {india: 1, china: 1}}, 6), isa)
     assert seeds.toarray()[country, [country, market]] == pytest.approx([0.75 + 0.5, 0.25 + 0.5])
     expected = 0.5 * 1.25 / (math.hypot(0.5, 0.5) * math.hypot(1.25, 0.75))
@@ -134,7 +137,7 @@ def test_a_junk_member_does_not_define_a_class():
     """Members 1 to 3 of class 0 share class 5. Member 4 is as typical, but shares nothing else."""
     isa = square({**{member: {0: 0.5, 5: 0.5} for member in (1, 2, 3)}, 4: {0: 0.1, 6: 0.9}}, 7)
     weights = classes.agreeing_seeds(
-        square({0: dict.fromkeys((1, 2, 3, 4), 0.25)}, 7), isa
+        square({0: dict.fromkeys((1, 2, 3, 4), 0.25)}, 7), isa, Workspace()
     ).weights.toarray()[0]
     assert weights[1] == 1 and weights[4] < 0.5
 

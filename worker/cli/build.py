@@ -1,10 +1,12 @@
 """`tailsieve build` and `tailsieve train`: the commands that write a snapshot."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.cli.options import SharedConfigOption, SnapshotOption
 from tailsieve.worker.cli.progress import progress_bar
 
@@ -27,6 +29,14 @@ def _announce(store: Path, published: "Published") -> None:
         typer.echo("It replaces a version with a trained classifier.")
 
 
+def _size(text: str) -> int:
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) *([MGT])(i?)B?", text.strip(), re.IGNORECASE)
+    size = found and float(found[1]) * (1024 if found[3] else 1000) ** (2 + "MGT".index(found[2].upper()))
+    if not size or size < 10**9:
+        raise TailsieveError(f"--memory-limit {text}: give a size of 1GB or more, such as 4GB or 1500MB.")
+    return int(size)
+
+
 def build(
     out: Annotated[
         Path, typer.Option(metavar="STORE", help="The store to write to. It is created if missing.")
@@ -46,14 +56,22 @@ def build(
     relations: Annotated[
         Path | None, typer.Option(help="A TOML file that declares your own relations.")
     ] = None,
+    memory_limit: Annotated[
+        str, typer.Option(metavar="SIZE", help="The memory to plan for, such as 4GB.")
+    ] = "8GB",
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Mine the corpus on this Dask cluster.")
+    ] = None,
     activate: ActivateOption = False,
 ) -> None:
     """Build a snapshot, with a classifier that needs no labels. Repeat an option for several files."""
-    from tailsieve.knowledge.build import Recipe, build_snapshot
+    from tailsieve.knowledge.build import Means, Recipe, build_snapshot
 
     recipe = Recipe(starter, wordnet, isa or (), attributes or (), corpus or (), seeds or (), relations)
     with progress_bar() as progress:
-        published = build_snapshot(out, recipe, activate=activate, progress=progress)
+        published = build_snapshot(
+            out, recipe, activate=activate, progress=progress, means=Means(_size(memory_limit), scheduler)
+        )
     _announce(out, published)
 
 

@@ -1,0 +1,108 @@
+"""Maps the miner over a corpus's shards, on this machine's cores or on a Dask cluster."""
+
+import hashlib
+import os
+import shutil
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from pathlib import Path
+
+import msgspec
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
+
+import tailsieve.knowledge
+from tailsieve.knowledge.build.recipe import Means
+from tailsieve.knowledge.ledger import write_part
+from tailsieve.knowledge.mining.shard import mine_shard
+from tailsieve.knowledge.sources.corpus import Document, shards_of
+from tailsieve.knowledge.text.lexicon import Lexicon
+from tailsieve.schemas.errors import TailsieveError
+
+RESUME_FOLDER = "resume"
+_BYTES_FOR_A_MINER = 800 * 10**6
+
+
+@contextmanager
+def _miners(means: Means, *, several_shards: bool) -> Iterator[tuple[Executor, int]]:
+    """An executor and its size. One shard does not pay for starting processes."""
+    if means.scheduler is None:
+        count = (
+            max(min(cpu_count(), means.memory_limit // _BYTES_FOR_A_MINER - 1), 1) if several_shards else 1
+        )
+        with ProcessPoolExecutor(count) if count > 1 else ThreadPoolExecutor(1) as executor:
+            yield executor, count
+        return
+    from distributed import Client
+
+    try:
+        client = Client(means.scheduler, timeout=10)
+        client.wait_for_workers(1, timeout=60)
+    except (OSError, ValueError) as error:
+        raise TailsieveError(
+            f"No Dask scheduler with workers at {means.scheduler} ({error}). "
+            "Start them, or leave out --scheduler."
+        ) from error
+    with client:
+        yield client.get_executor(pure=False), sum(client.nthreads().values())
+
+
+def _mine(documents: bytes, lexicon: bytes) -> dict[str, bytes]:
+    """Takes bytes, which no scheduler looks into."""
+    decode = msgspec.msgpack.decode
+    return mine_shard(decode(documents, type=list[Document]), Lexicon(*decode(lexicon)))
+
+
+def _link(source: Path, target: Path) -> bool:
+    """Another build may be clearing or filling the same folder, and then the shard is mined again."""
+    unfinished = target.with_suffix(f".{os.getpid()}")
+    try:
+        shutil.copytree(source, unfinished, copy_function=os.link)
+        unfinished.rename(target)
+    except OSError:
+        shutil.rmtree(unfinished, ignore_errors=True)
+        return False
+    return True
+
+
+def mine_corpus(
+    documents: Iterable[Document], lexicon: Lexicon, scratch: Path, resume: Path, means: Means
+) -> Iterator[Path]:
+    """Each shard's part, in order.
+
+    Parts are kept in `resume`, by content, for the next build after a kill.
+    """
+    words = msgspec.msgpack.encode((lexicon.singulars, lexicon.usual_tags))
+    code = b"".join(
+        path.read_bytes() for path in sorted(Path(tailsieve.knowledge.__file__).parent.rglob("*.py"))
+    )
+    salt, shards = hashlib.sha256(code + words).digest(), shards_of(documents)
+    first = list(islice(shards, 2))
+    waiting: deque[tuple[Path, Path, Future[dict[str, bytes]] | None]] = deque()
+
+    def finish() -> Path:
+        part, kept, mining = waiting.popleft()
+        if mining is not None:
+            _link(write_part(part, mining.result()), kept)
+        return part
+
+    with _miners(means, several_shards=len(first) > 1) as (executor, count):
+        for number, shard in enumerate(chain(first, shards)):
+            content = msgspec.msgpack.encode(shard)
+            part, kept = scratch / f"text-{number}", resume / hashlib.sha256(salt + content).hexdigest()[:32]
+            waiting.append(
+                (part, kept, None if _link(kept, part) else executor.submit(_mine, content, words))
+            )
+            if len(waiting) > 2 * count:
+                yield finish()
+        while waiting:
+            yield finish()
+
+
+def forget_shards(resume: Path) -> None:
+    """The folder goes by one rename, so that no other build finds half a part in it."""
+    with suppress(OSError):
+        shutil.rmtree(resume.rename(resume.with_suffix(f".{os.getpid()}")))

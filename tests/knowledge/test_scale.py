@@ -1,0 +1,68 @@
+"""However a build is spread out, cut up or interrupted, it gives the same snapshot."""
+
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from ops.kafka.broker import free_port
+from tailsieve.knowledge import Validator
+from tailsieve.knowledge.build import Means, Recipe, build_snapshot, pipeline, shards
+from tailsieve.knowledge.sources import corpus
+from tailsieve.knowledge.vectors import workspace
+from tailsieve.schemas.errors import TailsieveError
+
+
+@pytest.fixture
+def small_shards(monkeypatch):
+    monkeypatch.setattr(corpus, "SHARD_CHARACTERS", 2000)
+
+
+def test_small_blocks_on_disk_change_nothing(tmp_path, world_recipe, validator, monkeypatch):
+    monkeypatch.setattr(pipeline, "_BYTES_FOR_AN_ENTRY", 10**7)
+    monkeypatch.setattr(workspace, "_IN_MEMORY_BYTES", 64)
+    monkeypatch.setattr("tailsieve.knowledge.build.merge._BYTES_FOR_A_ROW", 10**6)
+    assert build_snapshot(tmp_path, world_recipe, means=Means(10**9)).id == validator.snapshot_id
+
+
+@pytest.mark.usefixtures("small_shards")
+def test_an_interrupted_build_mines_nothing_twice(tmp_path, world_recipe, monkeypatch):
+    mined, mine, one_core = [], shards.mine_shard, Means(10**9)
+    monkeypatch.setattr(shards, "mine_shard", lambda *given: mined.append(1) or mine(*given))
+    expected = build_snapshot(tmp_path / "whole", world_recipe, means=one_core).id
+    count = len(mined)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(pipeline, "merge", lambda *_: 1 / 0)
+        build_snapshot(tmp_path / "kb", world_recipe, means=one_core)
+    assert build_snapshot(tmp_path / "kb", world_recipe, means=one_core).id == expected
+    assert count > 3 and len(mined) == 2 * count and not (tmp_path / "kb" / shards.RESUME_FOLDER).exists()
+
+
+@pytest.mark.usefixtures("small_shards")
+def test_a_dask_cluster_gives_the_id_of_a_local_build(tmp_path, world_recipe):
+    address, dask = f"tcp://127.0.0.1:{free_port()}", [sys.executable, "-m", "dask"]
+    loopback = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    worker = [*dask, "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", *loopback]
+    with ExitStack() as cluster:
+        for command in ([*dask, "scheduler", "--host", address, *loopback], worker, worker):
+            process = cluster.enter_context(
+                subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
+            )
+            cluster.callback(process.kill)
+        local = build_snapshot(tmp_path / "local", world_recipe).id
+        assert build_snapshot(tmp_path / "dask", world_recipe, means=Means(scheduler=address)).id == local
+
+
+def test_a_missing_scheduler_is_named(tmp_path, world_recipe):
+    with pytest.raises(TailsieveError, match="No Dask scheduler"):
+        build_snapshot(tmp_path, world_recipe, means=Means(scheduler="nonsense://127.0.0.1:1"))
+
+
+def test_a_huge_line_is_mined_to_its_end(tmp_path):
+    text = "So it goes, and on, and on " * 60_000 + "x" * 600_000 + ". A tayra is a weasel."
+    (tmp_path / "line.txt").write_text(text)
+    pieces = [piece for shard in corpus.shards_of([corpus.Document(text)]) for piece in shard]
+    assert len(pieces) > 3 and "".join(piece.text for piece in pieces) == text
+    build_snapshot(tmp_path / "kb", Recipe(corpus=[tmp_path / "line.txt"]))
+    assert Validator.open(tmp_path / "kb").judge([("tayra", "isA", "weasel")])[0].decision == "accept"
