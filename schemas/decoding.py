@@ -4,6 +4,7 @@ import codecs
 import math
 import re
 from itertools import accumulate
+from operator import attrgetter
 
 import msgpack
 import msgspec
@@ -20,6 +21,7 @@ MAX_CANDIDATES = 10_000
 
 _MSGPACK_MAPS = frozenset([*range(0x80, 0x90), 0xDE, 0xDF])
 _MSGPACK_ARRAYS = frozenset([*range(0x90, 0xA0), 0xDC, 0xDD])
+_TERMS = tuple(map(attrgetter, ("subject", "relation", "object")))
 _OPEN_BRACE = ord("{")
 _JSON_SPACE = b" \t\r\n"
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
@@ -95,6 +97,23 @@ class RecordDecoder:
             except _UNREADABLE as error:
                 entries.append(_fault(error, data, index))
         return entries
+
+    def decode_plain(self, records: list[bytes]) -> list[Candidate] | None:
+        """The usual batch, checked as a whole: each record a short, flat JSON candidate on one line.
+
+        None for any other batch, whose records then go through `decode`.
+        """
+        joined = b"".join(records)
+        flat = joined.count(b"{") == len(records) and not any(mark in joined for mark in (b"[", b"\n", b"\r"))
+        if not (self._writes_json and flat and max(map(len, records), default=0) <= MAX_TERM):
+            return None
+        try:
+            joined.decode()
+            candidates = list(map(self._json_candidate, records))
+        except _UNREADABLE:
+            return None
+        filled = all(all(map(str.strip, map(term, candidates))) for term in _TERMS)
+        return candidates if filled and all(record[0] == _OPEN_BRACE for record in records) else None
 
     def _read_json(self, data: bytes) -> tuple[Candidate, Raw]:
         if not data.isascii():

@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
+
+from msgspec import Raw
 
 from tailsieve.schemas.dead_letter import Cause, DeadLetter
 from tailsieve.schemas.decoding import Fault, Item, RecordDecoder
@@ -11,6 +14,7 @@ from tailsieve.worker.settings import Channel
 from tailsieve.worker.transports.interface import Headers, Output, Record
 
 CHANNEL_OF: dict[Decision, Channel] = {"accept": "accepted", "reject": "rejected", "abstain": "abstained"}
+_OUTCOME = attrgetter("decision", "reason")
 HEADER_FRAMING = 10
 """The most bytes that Kafka spends on the two lengths of a header."""
 LETTER_ROOM = 512
@@ -38,6 +42,7 @@ class Batch:
 
     def __init__(self) -> None:
         self.entries: list[tuple[Record, list[Item | Fault]]] = []
+        self.plain: Sequence[Record] = ()  # In place of `entries`, where each record is one sound candidate.
         self.candidates: list[Candidate] = []
         self.tally = Tally()
 
@@ -46,7 +51,8 @@ class BatchCodec:
     """Gives each item of each record exactly one output, in input order."""
 
     def __init__(self, output: Format = "json") -> None:
-        self._decode = RecordDecoder(output).decode
+        decoder = RecordDecoder(output)
+        self._decode, self._decode_plain = decoder.decode, decoder.decode_plain
         self._encode = encoder(output)
         self._base64 = output == "json"
         self._bare_headers: Headers = [("content-type", content_type(output))]
@@ -54,9 +60,12 @@ class BatchCodec:
 
     def decode(self, records: Sequence[Record]) -> Batch:
         batch = Batch()
+        batch.tally.records = len(records)
+        if (candidates := self._decode_plain([record.value or b"" for record in records])) is not None:
+            batch.plain, batch.candidates = records, candidates
+            return batch
         batch.entries = [(r, self._decode(r.value)) for r in records if r.value is not None]
         batch.candidates = [e.candidate for _, entries in batch.entries for e in entries if type(e) is Item]
-        batch.tally.records = len(records)
         batch.tally.tombstones = len(records) - len(batch.entries)
         return batch
 
@@ -66,6 +75,10 @@ class BatchCodec:
         """Completes the verdicts, one for each of `batch.candidates`, and counts them in `batch.tally`."""
         if len(verdicts) != len(batch.candidates):
             raise ValueError(f"{len(verdicts)} verdicts for {len(batch.candidates)} candidates")
+        if batch.plain:
+            if (encoded := self._encode_plain(batch, verdicts, min(capacity.values()))) is not None:
+                return encoded
+            batch.entries = [(record, self._decode(record.value or b"")) for record in batch.plain]
         outputs: list[Output] = []
         outcomes: list[tuple[Decision, Reason]] = []
         pending = iter(verdicts)
@@ -73,8 +86,8 @@ class BatchCodec:
             key, partition = record.key, record.partition
             headers, envelope = self._bare_headers, self._bare_size
             if record.headers:
-                kept = [(k, v or b"") for k, v in record.headers if k.lower() != "content-type"]
-                headers, envelope = kept + headers, envelope + _size(kept)
+                headers = self._headers(record)
+                envelope = _size(headers)
             if key:
                 envelope += len(key)
             for entry in entries:
@@ -96,6 +109,26 @@ class BatchCodec:
                 batch.tally.dead_letters[entry.cause] += 1
         batch.tally.verdicts.update(outcomes)
         return outputs
+
+    def _headers(self, record: Record) -> Headers:
+        return [(k, v or b"") for k, v in record.headers if k.lower() != "content-type"] + self._bare_headers
+
+    def _encode_plain(self, batch: Batch, verdicts: Sequence[Verdict], capacity: int) -> list[Output] | None:
+        """The same as `encode`, a column at a time. None if some verdict might not fit its topic."""
+        records, bare = batch.plain, self._bare_headers
+        for record, verdict in zip(records, verdicts, strict=True):
+            verdict.candidate = Raw(record.value or b"")
+            verdict.source = Source(record.topic, record.partition, record.offset, 0)
+            if verdict.id is None:
+                verdict.id = f"{record.topic}:{record.partition}:{record.offset}:0"
+        values, keys = list(map(self._encode, verdicts)), [record.key for record in records]
+        headers = [self._headers(record) if record.headers else bare for record in records]
+        envelope = max((_size(own) for own in headers if own is not bare), default=self._bare_size)
+        if max(map(len, values)) + max(map(len, filter(None, keys)), default=0) + envelope > capacity:
+            return None
+        batch.tally.verdicts.update(map(_OUTCOME, verdicts))
+        channels = [CHANNEL_OF[verdict.decision] for verdict in verdicts]
+        return list(map(Output, channels, [record.partition for record in records], keys, values, headers))
 
     def _dead_letter(
         self, fault: Fault, source: Source, key: bytes | None, headers: Headers, capacity: int

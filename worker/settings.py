@@ -11,7 +11,7 @@ from tailsieve.worker.security import Security
 Channel = Literal["accepted", "rejected", "abstained", "dead-letters"]
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
 LogFormat = Literal["auto", "json", "text"]
-Client = Literal["kafka-python"]
+Client = Literal["kafka-python", "librdkafka"]
 Start = Literal["earliest", "latest"]
 
 _TOPIC_NAME = re.compile(r"(?!\.\.?$)[A-Za-z0-9._-]{1,249}")
@@ -96,10 +96,17 @@ class Service:
 
     output_format: Format = "json"
     no_abstain: bool = False
-    batch_size: int = BatchLimit.records
+    batch_size: int | None = None
     processes: int = 1
     client: Client = "kafka-python"
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = None
     log_format: LogFormat = "auto"
     shutdown_timeout: float = 25
+
+    @property
+    def batch_limit(self) -> BatchLimit:
+        """A transaction's round trips cost the same with either client, so the quicker one takes more at
+        once.
+        """
+        return BatchLimit(self.batch_size or (20_000 if self.client == "librdkafka" else BatchLimit.records))

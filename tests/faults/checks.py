@@ -8,11 +8,11 @@ from tailsieve.worker.settings import BatchLimit, Cluster
 from tailsieve.worker.transports.kafka import KafkaTransport
 
 
-def connect(stream, batch=200, transaction_timeout=5):
+def connect(stream, batch=200, transaction_timeout=5, client="kafka-python"):
     cluster = Cluster(
         stream.address, connect_timeout=30, session_timeout=3, transaction_timeout=transaction_timeout
     )
-    return closing(KafkaTransport(cluster, stream.route, BatchLimit(batch)))
+    return closing(KafkaTransport(cluster, stream.route, BatchLimit(batch), client=client))
 
 
 def feed(stream, count, codec="none"):
@@ -20,8 +20,8 @@ def feed(stream, count, codec="none"):
     stream.flush()
 
 
-def work_off(stream, validator):
-    with connect(stream) as transport:
+def work_off(stream, validator, client="kafka-python"):
+    with connect(stream, client=client) as transport:
         return Worker(transport, validator).run(until_drained=True)
 
 

@@ -13,10 +13,11 @@ def stream(broker):
         yield stream
 
 
-@pytest.fixture
-def spawn(stream, store, tmp_path):
-    """Starts a real worker process on the stream."""
+@pytest.fixture(params=["kafka-python", "librdkafka"])
+def spawn(request, stream, store, tmp_path):
+    """Starts a real worker process on the stream, with each client."""
     options = {
+        "client": request.param,
         "snapshot": store,
         "bootstrap-servers": stream.address,
         "topic": stream.route.topic,

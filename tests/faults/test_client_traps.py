@@ -94,9 +94,10 @@ def test_a_join_completes_although_a_member_is_slow_between_polls(stream, valida
     assert_exactly_once(stream)
 
 
-def test_each_codec_with_unreadable_and_oversized_records(stream, validator):
+@pytest.mark.parametrize("client", ["kafka-python", "librdkafka"])
+def test_each_codec_with_unreadable_and_oversized_records(stream, validator, client):
     for codec in CODECS:
         feed(stream, 1000, codec)
-    tally = work_off(stream, validator)
+    tally = work_off(stream, validator, client)
     assert tally.dead_letters["verdict_too_big"] == 1
     assert assert_exactly_once(stream).dead_letters == 1 + len(CODECS)

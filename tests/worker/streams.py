@@ -65,8 +65,8 @@ class FileStream:
 
 
 class KafkaStream:
-    def __init__(self, address):
-        self.address = address
+    def __init__(self, address, client="kafka-python"):
+        self.address, self.client = address, client
         self.topic = f"t{uuid.uuid4().hex[:10]}"
         self.admin = KafkaAdminClient(bootstrap_servers=address)
         self.producer = KafkaProducer(bootstrap_servers=address, linger_ms=50, batch_size=1 << 18)
@@ -91,7 +91,9 @@ class KafkaStream:
 
     def open(self, limit=None, on_reset=lambda: None, cluster=None, **route):
         cluster = cluster or Cluster(self.address, connect_timeout=30, session_timeout=3)
-        return closing(KafkaTransport(cluster, Route(self.topic, **route), limit, on_reset))
+        return closing(
+            KafkaTransport(cluster, Route(self.topic, **route), limit, on_reset, client=self.client)
+        )
 
     def records(self, channel, isolation="read_committed"):
         """All that a consumer can read now."""

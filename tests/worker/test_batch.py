@@ -10,7 +10,8 @@ from tailsieve.worker.batch import BatchCodec
 from tailsieve.worker.settings import CHANNELS
 from tailsieve.worker.transports.files import Line
 from tailsieve.worker.transports.kafka.writer import FRAMING_BYTES
-from tests.worker.streams import ObjectJudge, fact
+from tailsieve.worker.transports.librdkafka.reader import Fetched
+from tests.worker.streams import ObjectJudge, fact, facts
 
 items = st.lists(st.tuples(st.booleans(), st.integers(0, 3000)), min_size=1, max_size=4)
 
@@ -41,3 +42,38 @@ def test_each_item_gets_one_output_that_fits(shapes, key_size, header_count, lim
             letter, sent = decode(out.value, type=DeadLetter), json.dumps(item).encode()
             assert sent.startswith(letter.original)
             assert letter.truncated == (letter.original != sent or out.key is None)
+
+
+ODD_RECORDS = [
+    b' {"subject":"a","relation":"b","object":"no"}',
+    b'{"subject":" ","relation":"b","object":"no"}',
+    b"{",
+    b"}",
+    b"",
+    None,
+]
+ODD_RECORDS += [
+    b'{"subject":"a","relation":"b","object":"no","x":"\xff"}',
+    b'{"subject":"a",\n"relation":"b","object":"no"}',
+]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    st.lists(st.sampled_from([*facts([None, 1, "é"]) * 8, *ODD_RECORDS]), max_size=5),
+    st.sampled_from([260, 10_000]),
+)
+def test_the_quick_path_for_plain_batches_changes_nothing(values, capacity):
+    records = [
+        Fetched("t", 1, offset, 0, b"k" * offset, value, [("h", b"v")] * (offset % 2))
+        for offset, value in enumerate(values)
+    ]
+    quick, slow, results = BatchCodec(), BatchCodec(), []
+    slow._decode_plain = lambda _: None
+    for codec in (quick, slow):
+        batch = codec.decode(records)
+        outputs = codec.encode(
+            batch, ObjectJudge().judge(batch.candidates), dict.fromkeys(CHANNELS, capacity)
+        )
+        results.append((outputs, vars(batch.tally)))
+    assert results[0] == results[1]

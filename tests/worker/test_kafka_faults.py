@@ -37,6 +37,7 @@ def assert_recovers(kafka, fault, **options):
     assert tally.records == metrics.registry.get_sample_value("tailsieve_records_total") == 30
 
 
+@pytest.mark.usefixtures("either")
 def test_a_fenced_producer(kafka):
     def fence():
         listings = [each for node in kafka.admin.list_transactions().values() for each in node]
@@ -61,6 +62,7 @@ def test_an_id_is_never_shared_and_passes_to_the_next_worker(tmp_path, monkeypat
         assert successor.transactional_id == first.transactional_id
 
 
+@pytest.mark.usefixtures("either")
 def test_a_successor_aborts_the_open_transaction_at_once(kafka):
     cluster = Cluster(kafka.address, transaction_timeout=600)
     with kafka.create().open(cluster=cluster) as crashed:
@@ -96,6 +98,7 @@ def test_a_topic_unknown_on_reconnecting_is_waited_for(kafka):
         assert Worker(transport, ObjectJudge()).run(until_drained=True).records == 1
 
 
+@pytest.mark.usefixtures("either")
 def test_a_zombie_cannot_commit_what_its_successor_judged(kafka):
     def supplant():
         kafka.evict(Route(kafka.topic).group_id)
@@ -109,6 +112,7 @@ def test_a_zombie_cannot_commit_what_its_successor_judged(kafka):
     assert kafka.ids() == list(range(30))
 
 
+@pytest.mark.usefixtures("either")
 def test_a_record_that_the_broker_refuses_fails_the_commit(kafka):
     kafka.create().feed(facts([0]))
     with kafka.open() as transport:
@@ -133,6 +137,7 @@ def refuses(producer, topic):
     return receipt.failed()
 
 
+@pytest.mark.usefixtures("either")
 def test_workers_joining_and_leaving(kafka):
     kafka.create(partitions=2)
     fed = 0
@@ -164,6 +169,7 @@ def test_workers_joining_and_leaving(kafka):
     assert kafka.ids() == list(range(fed))
 
 
+@pytest.mark.usefixtures("either")
 def test_the_broker_killed_and_restarted(kafka, broker):
     restarts = []
     with ThreadPoolExecutor(1) as threads:

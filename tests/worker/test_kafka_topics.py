@@ -70,6 +70,7 @@ def test_a_timeout_that_the_broker_refuses_is_not_retried_for_ever(kafka):
         drain(kafka.create(), cluster=Cluster(kafka.address, transaction_timeout=3600))
 
 
+@pytest.mark.usefixtures("either")
 def test_outputs_mirror_the_input_and_keep_keys_and_headers(kafka):
     kafka.create(partitions=3, configs={"cleanup.policy": "compact"})
     headers = [("trace", b"t-1"), ("Content-Type", b"application/json")]
@@ -88,6 +89,7 @@ def test_outputs_mirror_the_input_and_keep_keys_and_headers(kafka):
     assert [(r.partition, r.key, r.headers) for r in records] == [(2, b"key", rewritten)] * 2
 
 
+@pytest.mark.usefixtures("either")
 def test_an_output_with_fewer_partitions_takes_keyed_and_unkeyed_records(kafka):
     kafka.create(partitions=3).create(".accepted", partitions=2)
     kafka.feed(facts([0]), key=None, partition=2)
@@ -96,6 +98,7 @@ def test_an_output_with_fewer_partitions_takes_keyed_and_unkeyed_records(kafka):
     assert kafka.ids() == [0, 1]
 
 
+@pytest.mark.usefixtures("either")
 def test_what_is_too_big_for_its_topic_becomes_a_cut_dead_letter(kafka):
     small = {"max.message.bytes": "2000"}
     kafka.create().create(".accepted", configs=small).create(".dead-letters", configs=small)
@@ -140,6 +143,7 @@ def test_latest_is_fixed_at_the_first_start(kafka):
     assert kafka.ids() == [1]
 
 
+@pytest.mark.usefixtures("either")
 def test_an_added_partition_is_read_from_its_beginning(kafka):
     kafka.create().feed(facts([0]))
     drain(kafka, start="latest")
@@ -151,6 +155,7 @@ def test_an_added_partition_is_read_from_its_beginning(kafka):
     assert kafka.ids() == [1]
 
 
+@pytest.mark.usefixtures("either")
 def test_offsets_lost_to_retention_are_reported(kafka, caplog):
     kafka.create().feed(facts(range(5)))
     with kafka.open():
@@ -161,6 +166,7 @@ def test_offsets_lost_to_retention_are_reported(kafka, caplog):
     assert "Offset 0" in caplog.text
 
 
+@pytest.mark.usefixtures("either")
 def test_aborted_input_is_not_judged_and_markers_do_not_stop_the_drain(kafka):
     kafka.create()
     with kafka.new_producer(transactional_id=kafka.topic, compression_type="zstd") as producer:

@@ -95,7 +95,8 @@ def test_a_time_range_is_fixed_at_the_first_start_and_the_live_side_is_untouched
     assert "expired" in replay(kafka, store, *options).stderr
 
 
-def test_it_ends_after_aborted_transactions_and_trailing_markers(kafka, store):
+@pytest.mark.parametrize("client", ["kafka-python", "librdkafka"])
+def test_it_ends_after_aborted_transactions_and_trailing_markers(kafka, store, client):
     kafka.create(partitions=2)
     producer = kafka.new_producer(transactional_id=f"feed-{kafka.topic}")
     producer.init_transactions()
@@ -107,7 +108,7 @@ def test_it_ends_after_aborted_transactions_and_trailing_markers(kafka, store):
         (producer.commit_transaction if commit else producer.abort_transaction)()
     producer.close()
     kafka.settle()
-    assert replay(kafka, store, "--from", "0:1").exit_code == 0
+    assert replay(kafka, store, "--from", "0:1", "--client", client).exit_code == 0
     assert replayed(kafka) == [1, 2, 3, 4]
 
 

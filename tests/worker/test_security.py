@@ -109,10 +109,11 @@ def reach(ports, keys, monkeypatch, caplog):
         ("CLEAR", login("PLAIN", allow_cleartext_password=True)),
     ],
 )
-def test_every_client_connects_and_no_password_shows(reach, listener, options, monkeypatch, caplog):
+@pytest.mark.parametrize("client", ["kafka-python", "librdkafka"])
+def test_every_client_connects_and_no_password_shows(reach, listener, options, client, monkeypatch, caplog):
     monkeypatch.setenv("TAILSIEVE_SASL_PASSWORD", "stale" if "sasl_password_file" in options else PASSWORD)
     cluster = reach(listener, options)
-    with closing(KafkaStream(reach("PLAINTEXT", {}).bootstrap_servers)) as stream:
+    with closing(KafkaStream(reach("PLAINTEXT", {}).bootstrap_servers, client)) as stream:
         stream.create()
         with closing(plain_producer(cluster)) as producer:
             producer.send(stream.topic, facts([0])[0]).get(30)

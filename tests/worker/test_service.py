@@ -181,3 +181,23 @@ def test_a_stuck_process_ends_at_the_shutdown_deadline():
         [sys.executable, "-c", stuck], capture_output=True, text=True, timeout=60, check=False
     )
     assert done.returncode == 1 and "Could not stop" in done.stderr
+
+
+def test_serving_imports_nothing_that_only_the_build_needs(store):
+    serve = (
+        "import sys, tailsieve.worker.cli.run, tailsieve.worker.replay.backfill\n"
+        "sys.modules['tailsieve.knowledge'].Validator.open(sys.argv[1]).warm()\n"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.run(
+        [sys.executable, "-c", serve, store], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert "tailsieve.knowledge.relations.check" in loaded
+    assert not {
+        "duckdb",
+        "joblib",
+        "pyarrow",
+        "scipy.sparse",
+        "sklearn",
+        "tailsieve.knowledge.build",
+    }.intersection(loaded)

@@ -11,9 +11,13 @@ from tailsieve.worker.transports.interface import Output
 from tests.worker.streams import FileStream, ObjectJudge, eventually, fact, facts
 
 
-@pytest.fixture(params=["files", "kafka"])
+@pytest.fixture(params=["files", "kafka-python", "librdkafka"])
 def stream(request, tmp_path):
-    return FileStream(tmp_path) if request.param == "files" else request.getfixturevalue("kafka").create()
+    if request.param == "files":
+        return FileStream(tmp_path)
+    kafka = request.getfixturevalue("kafka")
+    kafka.client = request.param
+    return kafka.create()
 
 
 def echo(transport):

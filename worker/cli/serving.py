@@ -17,11 +17,20 @@ class ServingOptions:
         Service.output_format
     )
     no_abstain: Annotated[bool, setting("no-abstain", "Let the score decide every verdict.")] = False
-    batch_size: Annotated[int, setting("batch-size", "The most records a transaction.", min=1)] = (
-        Service.batch_size
-    )
+    batch_size: Annotated[
+        int | None,
+        setting(
+            "batch-size",
+            "The most records a transaction.",
+            min=1,
+            max=1_000_000,
+            show_default="2,000; 20,000 on librdkafka",
+        ),
+    ] = None
     processes: Annotated[int, setting("processes", "Workers to run and supervise.", min=1, max=256)] = 1
-    client: Annotated[Client, setting("client", "The Kafka library.")] = Service.client
+    client: Annotated[Client, setting("client", "The Kafka library. librdkafka needs the `fast` extra.")] = (
+        Service.client
+    )
     metrics_host: Annotated[str, setting("metrics-host", "The address of /metrics and the probes.")] = (
         Service.metrics_host
     )

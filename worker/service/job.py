@@ -1,5 +1,6 @@
 """One worker process from start to end, for the live topic or for a replay."""
 
+import gc
 import logging
 import threading
 from contextlib import ExitStack, closing
@@ -18,7 +19,7 @@ from tailsieve.worker.service.probes import Health, serve_probes
 from tailsieve.worker.service.shutdown import stop_on_signal
 from tailsieve.worker.service.snapshots import FollowedSnapshot
 from tailsieve.worker.service.supervisor import supervise
-from tailsieve.worker.settings import BatchLimit, Cluster, Route, Service
+from tailsieve.worker.settings import Cluster, Route, Service
 from tailsieve.worker.transports import open_transport
 from tailsieve.worker.transports.interface import Transport
 
@@ -83,12 +84,15 @@ class Job:
                 judge = comparing = ComparingJudge(
                     followed, Validator.open(self.compare_with, abstain=not service.no_abstain)
                 )
+            # What exists now lives for ever, and a batch's objects form no cycles.
+            gc.freeze()
+            gc.set_threshold(200_000)
             health = Health(max(60, 4 * (cluster.connect_timeout + cluster.transaction_timeout)))
             port = resources.enter_context(
                 serve_probes(service.metrics_host, service.metrics_port, slot, metrics.registry, health)
             )
             transport: Transport = open_transport(
-                service.client, cluster, self.route, BatchLimit(service.batch_size), on_reset, slot
+                service.client, cluster, self.route, service.batch_limit, on_reset, slot
             )
             resources.callback(transport.close)
             if self.plan:

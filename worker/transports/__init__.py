@@ -12,4 +12,4 @@ def open_transport(
     """A transport over Kafka. `slot` tells the processes of one supervisor apart."""
     from tailsieve.worker.transports.kafka import KafkaTransport
 
-    return KafkaTransport(cluster, route, limit, on_reset, slot)
+    return KafkaTransport(cluster, route, limit, on_reset, slot, client)

@@ -6,11 +6,12 @@ Delivery: exactly once, to consumers that set `isolation.level=read_committed`.
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from importlib import import_module
 
 from kafka import errors
 
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.worker.settings import BatchLimit, Channel, Cluster, Route
+from tailsieve.worker.settings import BatchLimit, Channel, Client, Cluster, Route
 from tailsieve.worker.transports.identity import Identity
 from tailsieve.worker.transports.interface import BatchAbortedError, Output, Record
 from tailsieve.worker.transports.kafka.clients import admin_client
@@ -47,7 +48,14 @@ class KafkaTransport:
         limit: BatchLimit | None = None,
         on_reset: Callable[[], None] = lambda: None,
         slot: int = 0,
+        client: Client = "kafka-python",
     ) -> None:
+        # Each client has a `reader.Reader` and a `writer.Writer`, which raise kafka-python's errors.
+        package = f"tailsieve.worker.transports.{'kafka' if client == 'kafka-python' else client}"
+        self._new_reader = import_module(f"{package}.reader").Reader
+        self._new_writer = import_module(f"{package}.writer").Writer
+        self._reader: Reader
+        self._writer: Writer
         self._cluster = cluster
         self._route = route
         self._limit = limit or BatchLimit()
@@ -145,10 +153,10 @@ class KafkaTransport:
             layout = within(self._cluster.connect_timeout + PREPARE_SECONDS, "preparing the topics", prepare)
         with ExitStack() as clients:
             self._writer = clients.enter_context(
-                closing(Writer(self._cluster, self._identity.transactional_id, layout))
+                closing(self._new_writer(self._cluster, self._identity.transactional_id, layout))
             )
             self._writer.start()
-            reader = Reader(self._cluster, self._route, self._limit, self._on_reset)
+            reader = self._new_reader(self._cluster, self._route, self._limit, self._on_reset)
             self._reader = clients.enter_context(closing(reader))
             self._reader.start()
             self._clients = clients.pop_all()
