@@ -66,3 +66,13 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/python
 $(MYPY_PATH):
 	@mkdir -p $@
 	@for package in schemas knowledge worker; do ln -sfn ../../../$$package $@/$$package; done
+
+# Quix Streams pins its own confluent-kafka, so it gets an environment of its own.
+.cache/quix/bin/python: | $(BIN)/python
+	$(BIN)/python -m venv .cache/quix
+	.cache/quix/bin/python -m pip install --quiet 'quixstreams==3.28.*'
+
+.PHONY: bench
+bench: $(INSTALLED) .cache/quix/bin/python ## Measure speed and memory; needs DATA, takes SNAPSHOT and ARGS
+	@ops/install-programs java mvn
+	@$(BIN)/python -m ops.bench "$(DATA)" --quix-python .cache/quix/bin/python $(if $(SNAPSHOT),--snapshot "$(SNAPSHOT)") $(ARGS)

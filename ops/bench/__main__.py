@@ -1,0 +1,66 @@
+"""Prints benchmark tables as Markdown: `make bench DATA=FOLDER [SNAPSHOT=STORE] [ARGS=...]`."""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+from ops import accuracy
+from ops.bench import building, candidates, serving
+from ops.bench.stage import Stage
+from ops.kafka import Broker
+
+SERVING = ("scorer", "throughput", "latency", "memory")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with labels/, corpus/ and hearst-isa.tsv.gz")
+    parser.add_argument(
+        "--table", action="append", choices=[*SERVING, "graph", "corpus"], help="default: all of serving"
+    )
+    parser.add_argument("--snapshot", help="a store to use, instead of building the benchmark snapshot")
+    parser.add_argument("--larger", help="a far larger snapshot, for the memory table")
+    parser.add_argument("--quix-python", default=sys.executable, help="a Python that has quixstreams")
+    parser.add_argument("--records", type=int, default=300_000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--soak", type=int, default=10_000_000, help="candidates for the memory table")
+    parser.add_argument("--share", type=float, action="append", help="of Probase's size; default: 0.1 and 1")
+    parser.add_argument("--keep", type=Path, help="a folder in which to leave the snapshots that are built")
+    given = parser.parse_args()
+    with ExitStack() as resources:
+        scratch = Path(resources.enter_context(tempfile.TemporaryDirectory(prefix="tailsieve-bench-")))
+        folder = given.keep or scratch
+        folder.mkdir(parents=True, exist_ok=True)
+        stream = cache(lambda: candidates.distinct(given.data, given.records))
+
+        @cache
+        def snapshot() -> str:
+            if not given.snapshot:
+                accuracy.build(given.data, folder / "benchmark")
+            return str(given.snapshot or folder / "benchmark")
+
+        @cache
+        def stage() -> Stage:
+            return Stage(
+                resources.enter_context(Broker(scratch / "kafka")).address, snapshot(), given.quix_python
+            )
+
+        tables: dict[str, Callable[[], Iterator[str]]] = {
+            "scorer": lambda: serving.scorer(snapshot(), given.data, stream(), given.rounds),
+            "throughput": lambda: serving.throughput(stage(), stream(), given.rounds),
+            "latency": lambda: serving.latency(stage(), stream(), given.rounds),
+            "memory": lambda: serving.memory(stage(), stream(), given.soak, given.larger),
+            "graph": lambda: building.graph(folder, given.share or [0.1, 1]),
+            "corpus": lambda: building.corpus(folder, given.data),
+        }
+        for name in given.table or SERVING:
+            for line in tables[name]():
+                print(line, flush=True)
+            print()
+
+
+main()

@@ -1,0 +1,88 @@
+"""The build's time and memory as its input grows tenfold, as rows of Markdown."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import duckdb
+import msgspec
+
+from tailsieve.knowledge import Validator
+from tailsieve.knowledge.sources.corpus import read_documents
+
+PAIRS, ENTITIES, CLASSES = 85_101_174, 12_501_527, 5_376_526  # The public Probase.
+# The first rows give every entity and class a pair. The rest are log-uniform, which is Zipf's law with an
+# exponent of 1, shifted so that few pairs repeat. Two names in three have two words. The salt is added,
+# since DuckDB's `hash(i, salt)` gives draws that differ only by a constant XOR.
+_GRAPH = """
+CREATE MACRO zipf(n, i, salt) AS
+    floor(200 * pow(n / 200 + 1, hash(8 * i + salt) / 2 ** 64) - 200)::BIGINT;
+CREATE MACRO spelt(id, letter) AS
+    CASE WHEN id % 3 = 0 THEN letter || id ELSE 'm' || id || ' ' || letter || (3 * zipf(20000, id, 7)) END;
+COPY (SELECT spelt(CASE WHEN i < {classes} THEN i ELSE zipf({classes}, i, 1) END, 'c'),
+             spelt(CASE WHEN i < {entities} THEN (i * 7919 + 13) % {entities}
+                        ELSE zipf({entities}, i, 2) END, 'e'),
+             1 + zipf(5, i, 3) * zipf(9, i, 4)
+      FROM range({pairs}) rows(i)) TO '{path}' (HEADER false, DELIMITER '\t');
+"""
+
+
+def _build(store: Path, *sources: str | Path) -> tuple[float, float]:
+    """Wall seconds, and the peak resident GB of the largest process, mapped files included."""
+    began = time.monotonic()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "tailsieve.worker.cli", "build", "--out", store, "--activate", *sources],
+        stdout=sys.stderr,
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError("The build failed")
+    return time.monotonic() - began, usage.ru_maxrss * 1024 / 1e9
+
+
+def graph(folder: Path, shares: list[float]) -> Iterator[str]:
+    yield "| Share of Probase | Pairs | Entities | Classes | Seconds | Peak GB | Snapshot GB |"
+    yield "|---:|---:|---:|---:|---:|---:|---:|"
+    for share in shares:
+        path, store = folder / "graph.tsv", folder / f"graph-{share:g}"
+        sizes = {
+            "pairs": round(PAIRS * share),
+            "entities": round(ENTITIES * share),
+            "classes": round(CLASSES * share),
+        }
+        duckdb.connect().execute(
+            "SET enable_progress_bar = false;" + _GRAPH.format(path=str(path).replace("'", "''"), **sizes)
+        )
+        seconds, peak = _build(store, "--isa", path)
+        with path.open() as file:
+            name, entity, _ = file.readline().split("\t")
+        path.unlink()
+        validator = Validator.open(store)
+        if validator.judge([(entity, "isA", name)])[0].evidence.isa is None:
+            raise RuntimeError("The snapshot does not know its own first pair")
+        counts, size = (
+            validator.snapshot.manifest.counts,
+            (validator.snapshot.folder / "knowledge.lmdb").stat().st_size,
+        )
+        found = " | ".join(f"{counts[kind]:,}" for kind in ("edges", "entities", "classes"))
+        yield f"| {share:g} | {found} | {seconds:.0f} | {peak:.1f} | {size / 1e9:.1f} |"
+
+
+def corpus(folder: Path, data: Path) -> Iterator[str]:
+    """Every tenth document of Simple English Wikipedia, and then all of it."""
+    yield "| Words | Seconds | Peak GB |"
+    yield "|---:|---:|---:|"
+    for step in (10, 1):
+        path, words = folder / "text.jsonl", 0
+        with path.open("wb") as file:
+            for document in islice(
+                read_documents(data / "corpus" / "simple-wikipedia.jsonl.xz"), 0, None, step
+            ):
+                words += len(document.text.split())
+                file.write(msgspec.json.encode(document) + b"\n")
+        seconds, peak = _build(folder / f"text-{step}", "--corpus", path)
+        yield f"| {words:,} | {seconds:.0f} | {peak:.1f} |"

@@ -1,0 +1,90 @@
+"""The serving benchmarks, as rows of Markdown.
+
+Rivals take turns, and each figure is the median of its rounds.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+from statistics import median
+
+import msgspec
+
+from ops.bench import candidates
+from ops.bench.stage import Stage
+from tailsieve.knowledge import Validator
+from tailsieve.schemas.events import Candidate
+
+WORKERS = {"worker:kafka-python": "kafka-python", "worker:librdkafka": "quix"}  # Each with its rival.
+_BATCH = 2000
+
+
+def _cpu_us(judge: Callable[[Sequence[Candidate]], object], stream: Sequence[Candidate]) -> float:
+    began = time.process_time()
+    for first in range(0, len(stream), _BATCH):
+        judge(stream[first : first + _BATCH])
+    return 1e6 * (time.process_time() - began) / len(stream)
+
+
+def scorer(snapshot: str, data: Path, stream: list[Candidate], rounds: int) -> Iterator[str]:
+    validator = Validator.open(snapshot)
+    validator.warm()
+    reference = import_module("tests.reference").Reference(validator)
+    contests = {
+        "The plain reference": (
+            lambda batch: [reference.judge(each.subject, each.object) for each in batch],
+            stream[:1000],
+        ),
+        "`judge`, distinct isA": (validator.judge, stream),
+        "`judge`, repetitive isA": (validator.judge, candidates.repetitive(stream)),
+        "`judge`, relations with sentences": (validator.judge, candidates.with_sentences(data, 4000)),
+    }
+    times = [[_cpu_us(*contest) for contest in contests.values()] for _ in range(rounds)]
+    costs = list(map(median, zip(*times, strict=True)))
+    yield "| Scorer | CPU µs a candidate | Times faster than the reference |"
+    yield "|---|---:|---:|"
+    for name, cost in zip(contests, costs, strict=True):
+        yield f"| {name} | {cost:.1f} | {f'{costs[0] / cost:.0f}' if 'isA' in name else ''} |"
+
+
+def throughput(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[str]:
+    topic, names = (
+        stage.topic(candidates.encoded(stream)),
+        [name for pair in WORKERS.items() for name in pair],
+    )
+    runs = [[stage.throughput(name, topic, len(stream)) for name in names] for _ in range(rounds)]
+    rates = dict(
+        zip(names, (median(run.per_second for run in own) for own in zip(*runs, strict=True)), strict=True)
+    )
+    yield "| Contestant | Records a second | CPU µs a record | Throughput beside its rival |"
+    yield "|---|---:|---:|---:|"
+    for name, own in zip(names, zip(*runs, strict=True), strict=True):
+        ratio = f"{rates[name] / rates[WORKERS[name]]:.2f}" if name in WORKERS else ""
+        yield f"| {name} | {rates[name]:,.0f} | {median(run.cpu_us for run in own):.1f} | {ratio} |"
+
+
+def latency(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[str]:
+    names, values = ["kafka-python", *WORKERS], candidates.encoded(stream[:8000])
+    found = [[stage.latency(name, values, 1000) for name in names] for _ in range(rounds)]
+    delays = list(map(median, zip(*found, strict=True)))
+    yield "| At 1,000 a second | p99, ms | Beside the pass-through |"
+    yield "|---|---:|---:|"
+    yield from (
+        f"| {name} | {delay:.0f} | {delay / delays[0]:.2f} |"
+        for name, delay in zip(names, delays, strict=True)
+    )
+
+
+def memory(stage: Stage, stream: list[Candidate], total: int, larger: str | None) -> Iterator[str]:
+    """Ten candidates a record, so that a long run is quick to feed."""
+    records = [msgspec.json.encode(stream[first : first + 10]) for first in range(0, len(stream), 10)]
+    yield "| Snapshot | Size, MB | Candidates | Private MB after a tenth | At the end |"
+    yield "|---|---:|---:|---:|---:|"
+    for snapshot, count in ((stage.snapshot, total), *([(larger, total // 10)] if larger else [])):
+        topic = stage.topic(records[place % len(records)] for place in range(count // 10))
+        samples = stage.throughput("worker:librdkafka", topic, count // 10, snapshot).samples
+        size = sum(file.stat().st_size for file in Validator.open(snapshot).snapshot.folder.iterdir())
+        early, late = samples[len(samples) // 10].private_bytes, samples[-1].private_bytes
+        name = "Larger" if snapshot == larger else "Benchmark"
+        yield f"| {name} | {size / 1e6:,.0f} | {count:,} | {early / 1e6:.0f} | {late / 1e6:.0f} |"
