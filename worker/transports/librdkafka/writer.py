@@ -57,8 +57,9 @@ class Writer:
                 produce(name, output.value, output.key, partition, None, None, 0, output.headers)
 
     def commit(self, offsets: Any, member: Any) -> None:
-        """The commit flushes, and fails if any record did."""
+        """The steps go in kafka-python's order. The commit fails if any record did."""
         with translated():
+            self._producer.flush(self._cluster.transaction_timeout)
             self._producer.send_offsets_to_transaction(offsets, member, self._cluster.transaction_timeout)
             self._producer.commit_transaction(self._cluster.transaction_timeout)
 
