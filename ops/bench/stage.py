@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from confluent_kafka import Consumer, Producer
 from kafka import KafkaAdminClient
+from kafka.errors import CoordinatorLoadInProgressError, CoordinatorNotAvailableError, NotCoordinatorError
 
 PARTITIONS = 4
 _DEADLINE = 900
@@ -100,7 +101,10 @@ class Stage:
                 process.kill()
 
     def _committed(self, group: str) -> int:
-        return sum(max(at.offset, 0) for at in self._admin.list_group_offsets(group)[group].values())
+        try:
+            return sum(max(at.offset, 0) for at in self._admin.list_group_offsets(group)[group].values())
+        except (CoordinatorLoadInProgressError, CoordinatorNotAvailableError, NotCoordinatorError):
+            return 0  # A new broker is still making its offsets topic.
 
     def throughput(self, contestant: str, topic: str, records: int, snapshot: str | None = None) -> Run:
         samples: list[Sample] = []
