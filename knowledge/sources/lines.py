@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from xopen import xopen
@@ -9,6 +10,7 @@ from xopen import xopen
 from tailsieve.schemas.errors import TailsieveError
 
 STDIN = Path("-")
+LONGEST_LINE = 50_000_000  # In characters.
 NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
 _COMPRESSED = {".gz", ".xz", ".zst", ".bz2"}
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
@@ -32,14 +34,26 @@ def is_utf8(text: str) -> bool:
     return text.isascii() or not _ESCAPED_BYTE.search(text)
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """Stream a file's lines with their endings; `-` is stdin.
+def read_pieces(path: Path) -> Iterator[str]:
+    """Stream a file's lines with their endings, a line over the limit in pieces; `-` is stdin.
 
     Invalid bytes are kept as escapes, so that the caller can name their line: see `is_utf8`.
     """
     try:
         with xopen(str(path), threads=0, encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-            yield from file
+            yield from iter(partial(file.readline, LONGEST_LINE + 1), "")
     except Exception as error:  # Each of xopen's decompressors has its own error types.
         cause = error.strerror if isinstance(error, OSError) and error.strerror else error
         raise TailsieveError(f"Cannot read {path}: {cause}.") from error
+
+
+def too_long(path: Path, line: int) -> BadLine:
+    return BadLine(path, line, f"it is over the limit of {LONGEST_LINE:,} characters. Split it up")
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The same, but a line over the limit is refused."""
+    for number, line in enumerate(read_pieces(path), 1):
+        if len(line) > LONGEST_LINE:
+            raise too_long(path, number)
+        yield line

@@ -9,9 +9,11 @@ import pytest
 from ops.kafka.broker import free_port
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.build import Means, Recipe, build_snapshot, pipeline, shards
-from tailsieve.knowledge.sources import corpus
+from tailsieve.knowledge.scoring.explanation import explain
+from tailsieve.knowledge.sources import corpus, lines
 from tailsieve.knowledge.vectors import workspace
 from tailsieve.schemas.errors import TailsieveError
+from tailsieve.schemas.events import Candidate
 
 
 @pytest.fixture
@@ -66,3 +68,27 @@ def test_a_huge_line_is_mined_to_its_end(tmp_path):
     assert len(pieces) > 3 and "".join(piece.text for piece in pieces) == text
     build_snapshot(tmp_path / "kb", Recipe(corpus=[tmp_path / "line.txt"]))
     assert Validator.open(tmp_path / "kb").judge([("tayra", "isA", "weasel")])[0].decision == "accept"
+
+
+def test_a_line_is_never_held_whole_past_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(lines, "LONGEST_LINE", 100)
+    text = " ".join(f"Sentence {number} ends here." for number in range(50))
+    (tmp_path / "a.txt").write_text(text)
+    parts = [document.text for document in corpus.read_documents(tmp_path / "a.txt")]
+    assert " ".join(parts) == text and all(len(part) < 200 and part.endswith(".") for part in parts)
+    (tmp_path / "a.jsonl").write_text(f'{{"text": "Short."}}\n{{"text": "{text}"}}\n')
+    for read in (corpus.read_documents, lines.read_lines):
+        with pytest.raises(TailsieveError, match="line 2: it is over the limit of 100 "):
+            list(read(tmp_path / "a.jsonl"))
+
+
+def test_a_class_far_larger_than_a_block_keeps_its_members_and_few_seeds(tmp_path, monkeypatch):
+    """`make bench` builds one with a million members."""
+    monkeypatch.setattr(pipeline, "_BYTES_FOR_AN_ENTRY", 2 * 10**6)
+    rows = (f"thing\te{n}\t{3 + n % 7}\nc{n % 50}\te{n}\t2\n" for n in range(40_000))
+    (tmp_path / "isa.tsv").write_text("".join(rows))
+    build_snapshot(tmp_path / "kb", Recipe(isa=[tmp_path / "isa.tsv"]))
+    validator = Validator.open(tmp_path / "kb")
+    assert validator.snapshot.manifest.counts["edges"] == 80_000
+    verdict, findings, _ = explain(validator, Candidate("e39999", "isA", "thing"))
+    assert verdict.decision == "accept" and 0 < len(findings["Seeds"]) <= 10
