@@ -14,13 +14,14 @@ from ops.bench.stage import Stage
 from ops.kafka import Broker
 
 SERVING = ("scorer", "throughput", "latency", "memory")
+BUILDING = ("graph", "corpus", "extremes")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with labels/, corpus/ and hearst-isa.tsv.gz")
     parser.add_argument(
-        "--table", action="append", choices=[*SERVING, "graph", "corpus"], help="default: all of serving"
+        "--table", action="append", choices=SERVING + BUILDING, help="default: all of serving"
     )
     parser.add_argument("--snapshot", help="a store to use, instead of building the benchmark snapshot")
     parser.add_argument("--larger", help="a far larger snapshot, for the memory table")
@@ -29,6 +30,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--soak", type=int, default=10_000_000, help="candidates for the memory table")
     parser.add_argument("--share", type=float, action="append", help="of Probase's size; default: 0.1 and 1")
+    parser.add_argument("--memory-limit", default="8GB", help="for the builds")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the snapshots that are built")
     given = parser.parse_args()
     with ExitStack() as resources:
@@ -54,8 +56,9 @@ def main() -> None:
             "throughput": lambda: serving.throughput(stage(), stream(), given.rounds),
             "latency": lambda: serving.latency(stage(), stream(), given.rounds),
             "memory": lambda: serving.memory(stage(), stream(), given.soak, given.larger),
-            "graph": lambda: building.graph(folder, given.share or [0.1, 1]),
-            "corpus": lambda: building.corpus(folder, given.data),
+            "graph": lambda: building.graph(folder, given.share or [0.1, 1], given.memory_limit),
+            "corpus": lambda: building.corpus(folder, given.data, given.memory_limit),
+            "extremes": lambda: building.extremes(folder, given.data, given.memory_limit),
         }
         for name in given.table or SERVING:
             for line in tables[name]():

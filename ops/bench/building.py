@@ -5,11 +5,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 import duckdb
 import msgspec
+import psutil
 
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.sources.corpus import read_documents
@@ -31,20 +33,35 @@ COPY (SELECT spelt(CASE WHEN i < {classes} THEN i ELSE zipf({classes}, i, 1) END
 """
 
 
+def _resident(process: psutil.Process) -> int:
+    total = 0
+    for each in (process, *process.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += each.memory_info().rss
+    return total
+
+
 def _build(store: Path, *sources: str | Path) -> tuple[float, float]:
-    """Wall seconds, and the peak resident GB of the largest process, mapped files included."""
+    """Wall seconds, and the peak resident GB with mapped files.
+
+    The peak is that of the largest process, or of all together as sampled, whichever is higher.
+    """
     began = time.monotonic()
     process = subprocess.Popen(
         [sys.executable, "-m", "tailsieve.worker.cli", "build", "--out", store, "--activate", *sources],
         stdout=sys.stderr,
     )
-    _, status, usage = os.wait4(process.pid, 0)
+    together, tree = 0, psutil.Process(process.pid)
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        together = max(together, _resident(tree))
+        time.sleep(0.25)
+    _, status, usage = ended
     if status:
         raise RuntimeError("The build failed")
-    return time.monotonic() - began, usage.ru_maxrss * 1024 / 1e9
+    return time.monotonic() - began, max(together, usage.ru_maxrss * 1024) / 1e9
 
 
-def graph(folder: Path, shares: list[float]) -> Iterator[str]:
+def graph(folder: Path, shares: list[float], memory_limit: str) -> Iterator[str]:
     yield "| Share of Probase | Pairs | Entities | Classes | Seconds | Peak GB | Snapshot GB |"
     yield "|---:|---:|---:|---:|---:|---:|---:|"
     for share in shares:
@@ -57,7 +74,7 @@ def graph(folder: Path, shares: list[float]) -> Iterator[str]:
         duckdb.connect().execute(
             "SET enable_progress_bar = false;" + _GRAPH.format(path=str(path).replace("'", "''"), **sizes)
         )
-        seconds, peak = _build(store, "--isa", path)
+        seconds, peak = _build(store, "--isa", path, "--memory-limit", memory_limit)
         with path.open() as file:
             name, entity, _ = file.readline().split("\t")
         path.unlink()
@@ -72,7 +89,7 @@ def graph(folder: Path, shares: list[float]) -> Iterator[str]:
         yield f"| {share:g} | {found} | {seconds:.0f} | {peak:.1f} | {size / 1e9:.1f} |"
 
 
-def corpus(folder: Path, data: Path) -> Iterator[str]:
+def corpus(folder: Path, data: Path, memory_limit: str) -> Iterator[str]:
     """Every tenth document of Simple English Wikipedia, and then all of it."""
     yield "| Words | Seconds | Peak GB |"
     yield "|---:|---:|---:|"
@@ -84,5 +101,31 @@ def corpus(folder: Path, data: Path) -> Iterator[str]:
             ):
                 words += len(document.text.split())
                 file.write(msgspec.json.encode(document) + b"\n")
-        seconds, peak = _build(folder / f"text-{step}", "--corpus", path)
+        seconds, peak = _build(folder / f"text-{step}", "--corpus", path, "--memory-limit", memory_limit)
         yield f"| {words:,} | {seconds:.0f} | {peak:.1f} |"
+
+
+def extremes(folder: Path, data: Path, memory_limit: str) -> Iterator[str]:
+    """Input in which one item is most of the whole."""
+    million, documents = range(10**6), read_documents(data / "corpus" / "simple-wikipedia.jsonl.xz")
+    inputs = {
+        "A class with a million members": (
+            "--isa",
+            (f"thing\te{n}\t{1 + n % 7}\nc{n % 5000}\te{n}\t2\n" for n in million),
+        ),
+        "An entity in a million classes": (
+            "--isa",
+            (f"c{n}\tthing\t{1 + n % 7}\nc{n}\te{n % 5000}\t2\n" for n in million),
+        ),
+        "Simple English Wikipedia as one line": (
+            "--corpus",
+            (" ".join(document.text.split()) + " " for document in documents),
+        ),
+    }
+    yield "| Input | Seconds | Peak GB |"
+    yield "|---|---:|---:|"
+    for number, (name, (option, text)) in enumerate(inputs.items()):
+        with (path := folder / "extreme.txt").open("w", encoding="utf-8") as file:
+            file.writelines(text)
+        seconds, peak = _build(folder / f"extreme-{number}", option, path, "--memory-limit", memory_limit)
+        yield f"| {name} | {seconds:.0f} | {peak:.1f} |"

@@ -5,7 +5,10 @@ import string
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
+from tailsieve.knowledge import Validator
+from tailsieve.knowledge.scoring.tables import Exhibits, assemble
 from tailsieve.knowledge.sources.tables import read_counts, read_labels
 from tailsieve.schemas.events import Candidate
 
@@ -29,6 +32,20 @@ def distinct(data: Path, count: int) -> list[Candidate]:
         if (pair := (entity, rng.choice(pairs)[1])) not in listed:
             chosen.add(pair)
     return [Candidate(entity, "isA", name) for entity, name in rng.sample(sorted(chosen), count)]
+
+
+def drawn_from(snapshot: str, count: int) -> list[Candidate]:
+    """Half are edges from all over the snapshot. The rest pair one edge's entity with another's class."""
+    validator, rng = Validator.open(snapshot), np.random.default_rng(0)
+    names: Exhibits = assemble(Exhibits, "exhibits", validator.snapshot.array)
+    edges = validator.types.tables.edges
+    places = rng.integers(len(edges.ids), size=count, dtype=np.uint32)
+    entities, classes = np.searchsorted(edges.start, places, side="right") - 1, edges.ids[places]
+    classes[::2] = rng.permutation(classes[::2])
+    return [
+        Candidate(names.name(entity), "isA", names.name(name))
+        for entity, name in zip(entities.tolist(), classes.tolist(), strict=True)
+    ]
 
 
 def repetitive(stream: list[Candidate]) -> list[Candidate]:

@@ -78,13 +78,16 @@ def latency(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[str]
 
 def memory(stage: Stage, stream: list[Candidate], total: int, larger: str | None) -> Iterator[str]:
     """Ten candidates a record, so that a long run is quick to feed."""
-    records = [msgspec.json.encode(stream[first : first + 10]) for first in range(0, len(stream), 10)]
-    yield "| Snapshot | Size, MB | Candidates | Private MB after a tenth | At the end |"
+    streams = {"Benchmark": (stage.snapshot, stream)}
+    if larger:
+        streams["Larger"] = (larger, candidates.drawn_from(larger, len(stream)))
+    yield "| Snapshot | Size, MB | Candidates a second | Private MB after a tenth | At the end |"
     yield "|---|---:|---:|---:|---:|"
-    for snapshot, count in ((stage.snapshot, total), *([(larger, total // 10)] if larger else [])):
-        topic = stage.topic(records[place % len(records)] for place in range(count // 10))
-        samples = stage.throughput("worker:librdkafka", topic, count // 10, snapshot).samples
+    for name, (snapshot, facts) in streams.items():
+        records = [msgspec.json.encode(facts[first : first + 10]) for first in range(0, len(facts), 10)]
+        topic = stage.topic(records[place % len(records)] for place in range(total // 10))
+        run = stage.throughput("worker:librdkafka", topic, total // 10, snapshot)
         size = sum(file.stat().st_size for file in Validator.open(snapshot).snapshot.folder.iterdir())
-        early, late = samples[len(samples) // 10].private_bytes, samples[-1].private_bytes
-        name = "Larger" if snapshot == larger else "Benchmark"
-        yield f"| {name} | {size / 1e6:,.0f} | {count:,} | {early / 1e6:.0f} | {late / 1e6:.0f} |"
+        early, late = run.samples[len(run.samples) // 10].private_bytes, run.samples[-1].private_bytes
+        rate = 10 * run.per_second
+        yield f"| {name} | {size / 1e6:,.0f} | {rate:,.0f} | {early / 1e6:.0f} | {late / 1e6:.0f} |"
