@@ -10,7 +10,9 @@ Cause = Literal[
     "empty_record",
     "malformed",
     "invalid_utf8",
+    "not_a_number",
     "invalid_candidate",
+    "other_format",
     "blank_term",
     "term_too_long",
     "sentence_too_long",
@@ -21,12 +23,13 @@ Cause = Literal[
 ]
 
 
-class DeadLetter(Struct, gc=False):
+class DeadLetter(Struct, omit_defaults=True, gc=False):
     """Input that got no verdict, with its position and the cause.
 
-    `original` holds the whole record, or one item of its array, as `scope` says; in JSON it is base64.
+    `original` holds the whole record, or one of its items, as `scope` says; in JSON it is base64.
     `size` is its full length. `truncated` says that it was cut, or that the key and headers were left
-    off, to fit the topic.
+    off, to fit the topic. `shared` holds, in the same way as `original`, the fields that an item takes from
+    the record around it, such as a sentence.
     """
 
     cause: Cause
@@ -36,3 +39,4 @@ class DeadLetter(Struct, gc=False):
     original: bytes
     size: int
     truncated: bool
+    shared: bytes | None = None

@@ -29,7 +29,7 @@ class Candidate(Struct, omit_defaults=True, gc=False):
     subject: str
     relation: str
     object: str
-    id: str | int | None = None
+    id: str | int | float | None = None
     sentence: str | None = None
     subject_type: str | None = None
     object_type: str | None = None
@@ -61,6 +61,21 @@ class Evidence(Struct, omit_defaults=True, gc=False):
     pattern: float | None = None
 
 
+class Claim(Struct, gc=False):
+    """The verdict on an extractor's own type for an argument, as an isA fact."""
+
+    decision: Decision
+    score: float
+    reason: Reason
+
+
+class Claims(Struct, omit_defaults=True, gc=False):
+    """The candidate's `subject_type` and `object_type`, checked. They play no part in its own verdict."""
+
+    subject_type: Claim | None = None
+    object_type: Claim | None = None
+
+
 class Source(Struct, gc=False):
     """Where a candidate came from. `index` is its place within its record."""
 
@@ -73,7 +88,7 @@ class Source(Struct, gc=False):
 class Verdict(Struct, omit_defaults=True, gc=False):
     """The judgement of one candidate. `score` is the estimated probability that the fact holds."""
 
-    id: str | int | None
+    id: str | int | float | None
     decision: Decision
     score: float
     reason: Reason
@@ -82,3 +97,4 @@ class Verdict(Struct, omit_defaults=True, gc=False):
     snapshot: str
     source: Source | None = None
     corrected: Triple | None = None
+    claims: Claims | None = None

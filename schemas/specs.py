@@ -11,8 +11,8 @@ from typing import Any
 
 import msgspec
 
+from tailsieve.schemas.checks import MAX_CANDIDATES, MAX_SENTENCE, MAX_TERM
 from tailsieve.schemas.dead_letter import DeadLetter
-from tailsieve.schemas.decoding import MAX_CANDIDATES, MAX_SENTENCE, MAX_TERM
 from tailsieve.schemas.events import Candidate, Verdict
 
 EVENTS = {"candidate": Candidate, "verdict": Verdict, "dead-letter": DeadLetter}
@@ -77,7 +77,7 @@ def _definitions(events: list[type], ref_template: str) -> dict[str, Any]:
     if "Candidate" in definitions:
         fields = definitions["Candidate"]["properties"]
         for term in ("subject", "relation", "object"):
-            fields[term] |= {"maxLength": MAX_TERM, "pattern": r"\S"}
+            fields[term] |= {"type": ["string", "number"], "maxLength": MAX_TERM, "pattern": r"\S"}
         fields["sentence"]["maxLength"] = MAX_SENTENCE
     if "Verdict" in definitions:
         definitions["Verdict"]["properties"]["score"] |= {"minimum": 0, "maximum": 1}

@@ -1,5 +1,6 @@
 """One batch, from records to encoded outputs."""
 
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
@@ -7,13 +8,16 @@ from operator import attrgetter
 from msgspec import Raw
 
 from tailsieve.schemas.dead_letter import Cause, DeadLetter
-from tailsieve.schemas.decoding import Fault, Item, RecordDecoder
+from tailsieve.schemas.decoding import Item, RecordDecoder
+from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.encoding import Format, content_type, encoder
 from tailsieve.schemas.events import Candidate, Decision, Reason, Source, Verdict
-from tailsieve.worker.settings import Channel
+from tailsieve.schemas.faults import Fault
+from tailsieve.worker.settings import CHANNELS, Channel
 from tailsieve.worker.transports.interface import Headers, Output, Record
 
 CHANNEL_OF: dict[Decision, Channel] = {"accept": "accepted", "reject": "rejected", "abstain": "abstained"}
+UNLIMITED = dict.fromkeys(CHANNELS, sys.maxsize)
 _OUTCOME = attrgetter("decision", "reason")
 HEADER_FRAMING = 10
 """The most bytes that Kafka spends on the two lengths of a header."""
@@ -36,6 +40,13 @@ class Tally:
         self.verdicts.update(other.verdicts)
         self.dead_letters.update(other.dead_letters)
 
+    def describe(self) -> str:
+        decisions = Counter(dict.fromkeys(CHANNEL_OF, 0))
+        for (decision, _), count in self.verdicts.items():
+            decisions[decision] += count
+        counts = [f"{count:,} {CHANNEL_OF[decision]}" for decision, count in decisions.items()]
+        return f"{', '.join(counts)}, {self.dead_letters.total():,} dead-lettered"
+
 
 class Batch:
     """Decoded records. `candidates` lists the readable items of `entries`, in the same order."""
@@ -46,12 +57,19 @@ class Batch:
         self.candidates: list[Candidate] = []
         self.tally = Tally()
 
+    @classmethod
+    def of(cls, entries: list[tuple[Record, list[Item | Fault]]]) -> "Batch":
+        batch = cls()
+        batch.entries = entries
+        batch.candidates = [entry.candidate for _, own in entries for entry in own if type(entry) is Item]
+        return batch
+
 
 class BatchCodec:
     """Gives each item of each record exactly one output, in input order."""
 
-    def __init__(self, output: Format = "json") -> None:
-        decoder = RecordDecoder(output)
+    def __init__(self, output: Format = "json", dialect: Dialect | None = None) -> None:
+        decoder = RecordDecoder(output, dialect)
         self._decode, self._decode_plain = decoder.decode, decoder.decode_plain
         self._encode = encoder(output)
         self._base64 = output == "json"
@@ -59,14 +77,13 @@ class BatchCodec:
         self._bare_size = _size(self._bare_headers)
 
     def decode(self, records: Sequence[Record]) -> Batch:
-        batch = Batch()
-        batch.tally.records = len(records)
         if (candidates := self._decode_plain([record.value or b"" for record in records])) is not None:
+            batch = Batch()
             batch.plain, batch.candidates = records, candidates
-            return batch
-        batch.entries = [(r, self._decode(r.value)) for r in records if r.value is not None]
-        batch.candidates = [e.candidate for _, entries in batch.entries for e in entries if type(e) is Item]
-        batch.tally.tombstones = len(records) - len(batch.entries)
+        else:
+            batch = Batch.of([(r, self._decode(r.value)) for r in records if r.value is not None])
+            batch.tally.tombstones = len(records) - len(batch.entries)
+        batch.tally.records = len(records)
         return batch
 
     def encode(
@@ -104,7 +121,7 @@ class BatchCodec:
                         continue
                     size = envelope + len(value)
                     detail = f"The verdict takes {size:,} bytes, over the limit of {capacity[channel]:,}"
-                    entry = Fault("verdict_too_big", detail, entry.data, entry.index)
+                    entry = Fault("verdict_too_big", detail, entry.data, entry.index, entry.shared)
                 outputs.append(self._dead_letter(entry, source, key, headers, capacity["dead-letters"]))
                 batch.tally.dead_letters[entry.cause] += 1
         batch.tally.verdicts.update(outcomes)
@@ -141,12 +158,13 @@ class BatchCodec:
             original=fault.data,
             size=len(fault.data),
             truncated=False,
+            shared=fault.shared,
         )
         room = capacity - len(key or b"") - _size(headers)
         if len(value := self._encode(letter)) > room:
             if room < LETTER_ROOM:
                 key, headers, room = None, self._bare_headers, capacity - self._bare_size
-            letter.truncated, letter.original = True, b""
+            letter.truncated, letter.original, letter.shared = True, b"", None
             spare = max(0, room - len(self._encode(letter)) - 4)  # A msgpack length can grow by 3 bytes.
             letter.original = fault.data[: spare // 4 * 3 if self._base64 else spare]
             value = self._encode(letter)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.encoding import Format
 from tailsieve.schemas.events import Candidate, Verdict
 from tailsieve.worker.batch import BatchCodec, Tally
@@ -36,6 +37,7 @@ class Worker:
         metrics: Metrics | None = None,
         output: Format = "json",
         *,
+        dialect: Dialect | None = None,
         health: Health | None = None,
         stopping: threading.Event | None = None,
     ) -> None:
@@ -43,7 +45,7 @@ class Worker:
         self._transport = transport
         self._judge = judge
         self._metrics = metrics or Metrics()
-        self._codec = BatchCodec(output)
+        self._codec = BatchCodec(output, dialect)
         self._health = health or Health()
         self._stopping = stopping or threading.Event()
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.encoding import Format
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.security import Security
@@ -94,6 +95,7 @@ class BatchLimit:
 class Service:
     """How the workers run."""
 
+    dialect: Dialect = field(default_factory=Dialect)
     output_format: Format = "json"
     no_abstain: bool = False
     batch_size: int | None = None

@@ -12,9 +12,9 @@ from tailsieve.knowledge.progress import Progress
 from tailsieve.knowledge.relations.catalogue import Catalogue, cue_words
 from tailsieve.knowledge.scoring.tables import Origin
 from tailsieve.knowledge.sources.corpus import Document, read_documents
+from tailsieve.knowledge.sources.counts import read_counts
 from tailsieve.knowledge.sources.facts import Curated, related_words, wordnet_facts, wordnet_places
 from tailsieve.knowledge.sources.grammar import record_grammar, wordnet_lexicon
-from tailsieve.knowledge.sources.tables import read_counts
 from tailsieve.knowledge.sources.taxonomy import Taxonomy, gloss_documents
 from tailsieve.knowledge.sources.wordnet import WordNet, read_wordnet
 from tailsieve.knowledge.store import Provenance

@@ -16,7 +16,7 @@ from tailsieve.knowledge.sources.corpus import Document
 from tailsieve.knowledge.text.keys import Stems, find_all, term_keys
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.tagging import Tagged, tag_texts
-from tailsieve.schemas.decoding import MAX_SENTENCE
+from tailsieve.schemas.checks import MAX_SENTENCE
 from tailsieve.schemas.events import Candidate
 
 _LEXICON = Lexicon()

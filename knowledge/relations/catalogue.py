@@ -19,7 +19,12 @@ _BUILT_IN = Path(__file__).with_name("builtin.toml")
 _FILLERS = frozenset(
     ("is", "are", "was", "were", "has", "have", "had", "been", "does", "did", "the", "a", "an", "its")
 )
-_DENIALS = frozenset(("not", "never", "no", "isnt", "wasnt", "arent", "werent", "doesnt", "didnt"))
+_COPULAS = (["is"], ["are"], ["was"], ["were"], ["be"])
+_DENIALS = {"not", "nt", "never", "no", "neither", "nor", "cannot", "cant", "wont"} | {
+    f"{verb}nt" for verb in ("is", "was", "are", "were", "do", "does", "did", "has", "have", "had")
+}
+# "Not a city" and "non-metal", but not "not for profit" or "non-profit organization".
+_DENIED_CLASS = re.compile(r"\0[ _]*n(?:(?:ot|ever|o)[ _](?!for\b)|on[-_ ][^\W_]+(?:\0|$))")
 _GENERAL = ("date", "year", "place", "location", "official", "uses", "won", "awarded")
 _ISA = (
     "instance of",
@@ -59,6 +64,7 @@ class Special(Enum):
     ISA = "isA"
     NEGATED = "negated"
     UNKNOWN = "unknown_relation"
+    COPULA = "is"  # A bare "is" or "was", whose object may or may not be a class.
 
 
 class Sense(NamedTuple):
@@ -72,6 +78,11 @@ def name_words(name: str) -> list[str]:
     """The lower-case words of `isCapitalOf`, `capital_of` or `CAPITAL OF`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", re.sub("['\u2019]", "", name))
     return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+def denies_class(*names: str) -> bool:
+    """Whether any of these objects of isA says what its subject is not."""
+    return _DENIED_CLASS.search("\0".join(("", *names)).lower()) is not None
 
 
 def _plain(name: str) -> str:
@@ -132,11 +143,18 @@ class Catalogue:
         senses.append(sense)
 
     def _look_up(self, name: str) -> list[Sense] | Special:
-        found = self._senses.get(_plain(name))
-        return found or (Special.NEGATED if _DENIALS.intersection(name_words(name)) else Special.UNKNOWN)
+        if found := self._senses.get(_plain(name)):
+            return found
+        if (words := name_words(name)) in _COPULAS:
+            return Special.COPULA
+        return Special.NEGATED if _DENIALS.intersection(words) else Special.UNKNOWN
 
     def resolve(self, name: str, object: str) -> Sense | Special:
         senses = self.senses(name)
+        if senses in (Special.ISA, Special.COPULA) and denies_class(object):
+            return Special.NEGATED
+        if senses is Special.COPULA and object.lower().startswith(("a ", "an ")):
+            return Special.ISA
         if isinstance(senses, Special):
             return senses
         dates = parse_date(object) if len(senses) > 1 else ()

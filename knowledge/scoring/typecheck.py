@@ -10,13 +10,19 @@ from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.relations.isa import read_isa_sentences
 from tailsieve.knowledge.scoring.classifier import Classifier
 from tailsieve.knowledge.scoring.features import SENTENCE, Finding, Measured, measure
-from tailsieve.knowledge.scoring.tables import Tables
+from tailsieve.knowledge.scoring.tables import FULL, Tables, Trait
+from tailsieve.knowledge.text.keys import find_all, term_keys
+from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
 from tailsieve.schemas.events import Decision, Reason
 
 Outcome = tuple[Decision, Reason]
 KNOWN_SCORE = 0.9  # The least that a known fact scores.
 HOPE = 0.05  # What is left of the score where a finding settles the matter against it.
 _SETTLED_AGAINST = [Finding.REVERSED, Finding.NOT_AN_ENTITY]
+_NOT_COMMON_NOUN = [Trait.ADJECTIVE, Trait.VERB, Trait.NAME]
+# The tags of entity recognisers, and of GraphRAG, that are not English words.
+_TAGS = {"geo": "location", "gpe": "location", "loc": "location", "org": "organization", "per": "person"}
+_CLASS_OF_TAG = {case(tag): name for tag, name in _TAGS.items() for case in (str.lower, str.title, str.upper)}
 # For each finding, the outcome below the threshold and the outcome from it.
 _OUTCOMES: dict[Finding, tuple[Outcome, Outcome]] = {
     Finding.ORDINARY: (("reject", "context_mismatch"), ("accept", "context_match")),
@@ -69,9 +75,22 @@ class TypeCheck:
     tables: Tables
     classifier: Classifier
 
+    def names_class(self, phrase: str) -> bool:
+        """Whether a phrase is a bare common noun with members: "small country", but not "small" or "Chad"."""
+        words = phrase.lower().split()
+        if not words or any(word in CLOSED_WORDS for word in words):
+            return False
+        (head,) = find_all(self.tables.terms, term_keys(words[-1:], self.tables.stems))
+        if head < 0:
+            return False
+        traits = self.tables.traits[head]
+        return bool(traits[Trait.MEMBERS] > 0 and traits[_NOT_COMMON_NOUN].max() < FULL / 2)
+
     def check(
         self, entities: Sequence[str], classes: Sequence[str], sentences: Sequence[str | None] = ()
     ) -> Checked:
+        if not _CLASS_OF_TAG.keys().isdisjoint(classes):
+            classes = [_CLASS_OF_TAG.get(name, name) for name in classes]
         measured = measure(self.tables, entities, classes)
         if any(sentences):
             rows = [row for row, sentence in enumerate(sentences) if sentence]

@@ -2,21 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from tailsieve.knowledge.relations.catalogue import Catalogue, Sense, Special
+from tailsieve.knowledge.relations.catalogue import Catalogue, Sense, Special, denies_class
 from tailsieve.knowledge.relations.check import Query, RelationCheck
+from tailsieve.knowledge.scoring.claims import add_claims
 from tailsieve.knowledge.scoring.classifier import Classifier
 from tailsieve.knowledge.scoring.models import read_models
 from tailsieve.knowledge.scoring.tables import Tables, assemble
 from tailsieve.knowledge.scoring.typecheck import TypeCheck, outcome_table
 from tailsieve.knowledge.store import Snapshot
+from tailsieve.knowledge.text.wordclasses import PERSONAL_PRONOUNS
+from tailsieve.schemas.checks import TERMS, as_candidate
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Candidate, Decision, Evidence, Reason, Triple, Verdict
+from tailsieve.schemas.faults import RefusalError
 
 CandidateLike = Candidate | Mapping[str, Any] | Sequence[str]
 _OTHER_SIDE: dict[Reason, Reason] = {
@@ -30,10 +35,8 @@ def _as_candidate(item: CandidateLike) -> Candidate:
         return item
     is_triple = isinstance(item, list | tuple) and len(item) == 3
     try:
-        return msgspec.convert(
-            dict(zip(Triple.__struct_fields__, item, strict=True)) if is_triple else item, Candidate
-        )
-    except msgspec.ValidationError as error:
+        return as_candidate(dict(zip(TERMS, item, strict=True)) if is_triple else item)
+    except (msgspec.ValidationError, RefusalError) as error:
         raise TailsieveError(
             f"Not a candidate: {error}. Give a subject, a relation and an object."
         ) from error
@@ -69,6 +72,7 @@ class Validator:
         self.types = TypeCheck(tables, models["isa"])
         self.relations = RelationCheck.of(snapshot, tables, self.unlabelled, models, known_facts=known_facts)
         self.catalogue = Catalogue(reader.learned.relation for reader in self.relations.readers.values())
+        self._names_class = lru_cache(maxsize=4096)(self.types.names_class)
         self._abstain = abstain
         self._outcomes = outcome_table(abstain)
 
@@ -86,11 +90,12 @@ class Validator:
 
     def sense(self, candidate: Candidate) -> Sense | Special:
         """What the candidate's relation is taken for."""
-        return (
-            Special.NEGATED
-            if candidate.negated
-            else self.catalogue.resolve(candidate.relation, candidate.object)
-        )
+        if candidate.negated:
+            return Special.NEGATED
+        sense = self.catalogue.resolve(candidate.relation, candidate.object)
+        if sense is Special.COPULA:
+            return Special.ISA if self._names_class(candidate.object) else Special.UNKNOWN
+        return sense
 
     def judge(self, candidates: Iterable[CandidateLike]) -> list[Verdict]:
         """One verdict for each `Candidate`, mapping or triple, in order. Large batches cost the least."""
@@ -105,8 +110,14 @@ class Validator:
         return verdicts
 
     def _judge(self, batch: list[Candidate]) -> list[Verdict]:
+        verdicts = self._judge_facts(batch)
+        add_claims(batch, verdicts, self._judge_facts)
+        return verdicts
+
+    def _judge_facts(self, batch: list[Candidate]) -> list[Verdict]:
         names = {"is not" if candidate.negated else candidate.relation for candidate in batch}
-        if all(self.catalogue.senses(name) is Special.ISA for name in names):
+        are_isa = all(self.catalogue.senses(name) is Special.ISA for name in names)
+        if are_isa and not denies_class(*[candidate.object for candidate in batch]):
             return self._judge_types(batch)
         senses = list(map(self.sense, batch))
         groups: defaultdict[str | Special, list[int]] = defaultdict(list)
@@ -166,6 +177,9 @@ class Validator:
 
     def _unjudged(self, candidate: Candidate, reason: Reason) -> Verdict:
         decision: Decision = "abstain" if self._abstain else "reject"
+        subject = candidate.subject.strip()
+        if reason == "unknown_relation" and (subject.lower() in PERSONAL_PRONOUNS or subject in ("it", "It")):
+            decision, reason = "reject", "not_an_entity"  # No relation that is added later can mend this.
         return Verdict(
             candidate.id, decision, 0.0, reason, Evidence(None, None, None), candidate, self.snapshot_id
         )

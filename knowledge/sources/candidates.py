@@ -1,33 +1,88 @@
-"""A file of candidates, JSON Lines or a table, as the JSON records that a topic would hold."""
+"""A file of candidates, JSON or a table, as the records that a topic would hold."""
 
-from collections.abc import Iterator
-from itertools import chain
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import msgspec
 
+from tailsieve.knowledge.sources import reverb
 from tailsieve.knowledge.sources.corpus import JSON_SUFFIXES
-from tailsieve.knowledge.sources.lines import BadLine, content_suffix, read_lines
+from tailsieve.knowledge.sources.lines import (
+    LONGEST_LINE,
+    NOT_UTF8,
+    BadLine,
+    content_suffix,
+    read_lines,
+    too_long,
+)
+from tailsieve.knowledge.sources.rows import SEPARATORS, Opening, Row
 from tailsieve.knowledge.sources.tables import read_candidate_rows
+from tailsieve.schemas.checks import brackets_of
+from tailsieve.schemas.dialect import REVERB, Dialect, Translator
+
+Records = Iterator[tuple[int, bytes] | BadLine]
+_OPENS_JSON = re.compile(r'\s*(\{|\[\s*([\[{"\]]|$))')
+_LINE_FORMATS = {".jsonl", ".ndjson"}
 
 
-def read_candidate_records(path: Path) -> Iterator[tuple[int, bytes] | BadLine]:
+def read_candidate_records(path: Path, dialect: Dialect) -> Records:
     """Stream each record with its line number. JSON is passed on unchecked, for the record decoder."""
-    rest = read_lines(path)
-    blanks, first = next(((n, line) for n, line in enumerate(rest) if line.strip()), (0, None))
-    if first is None:
+    opening, suffix = Opening(path, read_lines(path)), content_suffix(path)
+    if (found := next(opening.filled(), None)) is None:
         return
-    lines = chain(["\n"] * blanks, [first], rest)
-    if _is_table(path, first):
-        for row in read_candidate_rows(path, lines):
-            yield row if isinstance(row, BadLine) else (row.line, msgspec.json.encode(row.fields))
+    number, first = found
+    if "\0" in first:
+        raise BadLine(path, number, NOT_UTF8)
+    if dialect.format == REVERB:
+        yield from _encoded(reverb.read_rows(path, opening.lines_from(1)))
+    elif reverb.is_row(first):
+        raise BadLine(path, number, f"this has the shape of ReVerb's output. Give --input-format {REVERB}")
+    elif _is_table(suffix, opening):
+        yield from _encoded(read_candidate_rows(path, opening.lines_from(1), Translator(dialect)))
     else:
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                yield number, line.rstrip("\r\n").encode(errors="surrogateescape")
+        is_indented = suffix not in _LINE_FORMATS and _is_indented(opening)
+        lines = (
+            line.removeprefix("\ufeff").encode(errors="surrogateescape") for line in opening.lines_from(1)
+        )
+        filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+        for number, record in _joined(path, filled) if is_indented else filled:
+            yield number, record.rstrip(b"\r\n")
 
 
-def _is_table(path: Path, first_line: str) -> bool:
-    if content_suffix(path) in JSON_SUFFIXES or first_line.lstrip().startswith(("{", "[")):
+def _is_table(suffix: str, opening: Opening) -> bool:
+    if suffix in JSON_SUFFIXES:
         return False
-    return content_suffix(path) in (".tsv", ".csv") or "\t" in first_line or "," in first_line
+    for _, line in opening.filled():
+        if _OPENS_JSON.match(line):
+            return False
+        if any(separator in line for separator in SEPARATORS):
+            return True
+    return suffix in (".tsv", ".csv")
+
+
+def _is_indented(opening: Opening) -> bool:
+    """A first line that ends with a comma may have been cut short, so the next must follow on from it."""
+    first = next(opening.filled())[1].strip()
+    if not first.endswith(","):
+        return first.endswith(("{", "["))
+    return first.startswith("[") or any(line[0] in ' \t"' for _, line in islice(opening.filled(), 1, 2))
+
+
+def _encoded(rows: Iterable[Row | BadLine]) -> Records:
+    return (row if isinstance(row, BadLine) else (row.line, msgspec.json.encode(row.fields)) for row in rows)
+
+
+def _joined(path: Path, lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
+    """JSON that is spread over lines: a record runs until its brackets close."""
+    for number, first in lines:
+        record, depth = bytearray(), 0
+        for _, line in chain([(number, first)], lines):
+            record += line
+            if len(record) > LONGEST_LINE:
+                raise too_long(path, number)
+            depth += sum(1 if bracket in b"[{" else -1 for bracket in brackets_of(line))
+            if depth <= 0:
+                break
+        yield number, bytes(record)

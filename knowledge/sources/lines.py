@@ -11,7 +11,7 @@ from tailsieve.schemas.errors import TailsieveError
 
 STDIN = Path("-")
 LONGEST_LINE = 50_000_000  # In characters.
-NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
+NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8 (in Excel, as CSV UTF-8)"
 _COMPRESSED = {".gz", ".xz", ".zst", ".bz2"}
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 

@@ -29,7 +29,7 @@ def _synonyms(wordnet: WordNet, name: str) -> list[str]:
 
 
 def _country_names(wordnet: WordNet, code: str, name: str) -> list[str]:
-    """Its names in English and in its own languages, and its ISO codes."""
+    """Its names in English and in its own languages, those that it had before, and its ISO codes."""
     iso = pycountry.countries.get(alpha_2=code) or pycountry.historic_countries.get(alpha_2=code)
     listed = [getattr(iso, field, None) for field in ("common_name", "name", "official_name", "alpha_3")]
     native = (
@@ -37,10 +37,18 @@ def _country_names(wordnet: WordNet, code: str, name: str) -> list[str]:
         for language in get_official_languages(code, de_facto=True)
         if exists(language)
     )
-    names = [name, _ENGLISH.territories.get(code), *listed, *native]
-    plain = [
-        " ".join(reversed(found.split(", "))) for found in names if found
-    ]  # ISO writes "Korea, Republic of".
+    # A country that was only renamed keeps its number in ISO 3166.
+    number = getattr(pycountry.countries.get(alpha_2=code), "numeric", "")
+    former = (each for each in pycountry.historic_countries if getattr(each, "numeric", None) == number)
+    names = [
+        name,
+        _ENGLISH.territories.get(code),
+        *listed,
+        *native,
+        *(plain_name(each.name) for each in former),
+    ]
+    # ISO writes "Korea, Republic of".
+    plain = [" ".join(reversed(found.split(", "))) for found in names if found]
     return list(
         dict.fromkeys([*plain, *(other for found in plain[:3] for other in _synonyms(wordnet, found)), code])
     )

@@ -11,7 +11,7 @@ import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel
 from tailsieve.knowledge.text.spelling import pack
-from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
+from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS, PERSONAL_PRONOUNS
 
 MAX_WORDS = 32  # Further words are chained into the last.
 LISTED, DIGITS, CLOSED = 1, 2, 4  # What `scan` notices: a comma or the like, a digit, a lone closed word.
@@ -76,6 +76,8 @@ def regular_singular(word: str) -> str:
 
 
 _THE, _A, _AN, _AND, _AMPERSAND = (np.uint64(word_key(word)) for word in ("the", "a", "an", "and", "&"))
+_US = np.uint64(word_key("us"))
+_PERSONAL = tuple(np.uint64(word_key(word)) for word in PERSONAL_PRONOUNS)
 
 
 @kernel
@@ -150,7 +152,10 @@ def _read_word(text: Array, at: int, stems: Stems) -> tuple[int, np.uint64, bool
     acronym = length > 1 and (capitals == length or dots == length)
     place = find(stems.words, _finish(state))
     if place >= 0:
-        return at, stems.singular[place], stems.closed[place], acronym, digits
+        key = stems.singular[place]
+        if stems.closed[place]:  # Extractors title-case `US`, and write `he` in capitals.
+            acronym = (acronym and key not in _PERSONAL) or (capitals > 0 and key == _US)
+        return at, key, stems.closed[place], acronym, digits
     if length > 3 and tail & 0xFF == 0x73 and tail & 0xFFFF not in (0x7373, 0x7573, 0x6973):  # ss us is
         if length > 4 and tail & 0xFFFFFF == 0x696573:  # ies
             state = (less3 ^ np.uint64(121)) * _PRIME

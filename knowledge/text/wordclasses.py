@@ -36,6 +36,8 @@ _CLOSED = {
     NEGATION: "not no never",
 }
 CLOSED_WORDS = {word: tag for tag, words in _CLOSED.items() for word in words.split()}
+# Never a name, even in capitals.
+PERSONAL_PRONOUNS = ("i", "you", "he", "she", "we", "they", "him", "her", "them")
 
 # "A kind of bird" names the class after the "of".
 KIND_WORDS = ("type", "kind", "sort", "form", "species", "variety", "breed")

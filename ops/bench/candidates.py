@@ -9,7 +9,8 @@ import numpy as np
 
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.scoring.tables import Exhibits, assemble
-from tailsieve.knowledge.sources.tables import read_counts, read_labels
+from tailsieve.knowledge.sources.counts import read_counts
+from tailsieve.knowledge.sources.tables import read_labels
 from tailsieve.schemas.events import Candidate
 
 

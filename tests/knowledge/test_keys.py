@@ -30,7 +30,8 @@ def keys(*terms):
         ("Łódź", "Lodz"),
         ("Straße", "STRASSE"),
         ("Москва", "Москва".upper()),
-        ("US", "U.S.", "the US", "u.s."),
+        ("US", "U.S.", "the US", "u.s.", "Us"),
+        ("he", "He", "HE"),
         ("Johnson & Johnson", "Johnson and Johnson"),
     ],
 )

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tailsieve.schemas.decoding import Fault, Item, RecordDecoder
+from tailsieve.schemas.decoding import Item, RecordDecoder
 from tailsieve.schemas.events import Candidate
+from tailsieve.schemas.faults import Fault
 
 FACT = {"subject": "Zürich", "relation": "isA", "object": "city"}
 OPEN = b'{"subject":"a","relation":"isA","object":"b",'
@@ -77,14 +78,14 @@ BAD = [
     (b"hello", "malformed"),
     (b"\xdc\x00", "malformed"),
     (OPEN, "malformed"),
-    (OPEN + b'"x":NaN}', "malformed"),
-    (OPEN + b'"x":"\\ud83d"}', "malformed"),
+    (OPEN + b'"x":NaN}', "not_a_number"),
+    (OPEN + b'"x":"\\ud83d"}', "invalid_utf8"),
     (OPEN + b'"x":"\xff"}', "invalid_utf8"),
     (OPEN + b'"x":' + b"[" * 10_000 + b"]" * 10_000 + b"}", "nested_too_deep"),
     (b"42", "invalid_candidate"),
     (DUMP["json"]({**FACT, "subject": ["a"]}), "invalid_candidate"),
     (DUMP["json"]({**FACT, "object": " \u00a0"}), "blank_term"),
-    (msgpack.packb({**FACT, "confidence": float("nan")}), "invalid_candidate"),
+    (msgpack.packb({**FACT, "confidence": float("nan")}), "not_a_number"),
     (msgpack.packb({**FACT, "x": "?"})[:-1] + b"\xff", "invalid_utf8"),
     (msgpack.packb({**FACT, "x": 0})[:-1] + b"\xdd\xff\xff\xff\xff", "malformed"),
     (msgpack.packb({**FACT, "x": msgpack.ExtType(5, b"a")}), "unconvertible"),

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from xopen import xopen
 
 from tailsieve.knowledge.sources.corpus import Document, read_documents
-from tailsieve.knowledge.sources.tables import Labelled, read_counts, read_labels, read_seeds
+from tailsieve.knowledge.sources.counts import read_counts
+from tailsieve.knowledge.sources.tables import Labelled, read_labels, read_seeds
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Candidate, Triple
 
@@ -109,7 +110,7 @@ def test_labels_in_any_column_order(saved):
         ("", "is empty"),
         ("owl,isA,bird,1", "line 1: the header lacks subject"),
         ("subject,relation,object,label,label", "line 1: the header names 'label' twice"),
-        ("subject,relation,object,label\nowl,isA,bird,2", "line 2: the label is '2'"),
+        ("subject,relation,object,label\nowl,isA,bird,2", "line 2: `label` is '2'"),
         ("subject,relation,object,label\nowl,isA,,1", "line 2: the object is empty"),
         ("subject,relation,object,label\nParis, Texas,isA,city,1", "line 2: it has 5 columns"),
         ('subject,relation,object,label\n"owl,isA,bird,1\nwren,isA,bird,1', "line 2: the row runs to line 3"),

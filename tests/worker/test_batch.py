@@ -9,8 +9,8 @@ from tailsieve.schemas.dead_letter import DeadLetter
 from tailsieve.worker.batch import BatchCodec
 from tailsieve.worker.settings import CHANNELS
 from tailsieve.worker.transports.files import Line
+from tailsieve.worker.transports.interface import Fetched
 from tailsieve.worker.transports.kafka.writer import FRAMING_BYTES
-from tailsieve.worker.transports.librdkafka.reader import Fetched
 from tests.worker.streams import ObjectJudge, fact, facts
 
 items = st.lists(st.tuples(st.booleans(), st.integers(0, 3000)), min_size=1, max_size=4)

@@ -15,7 +15,7 @@ from tailsieve.knowledge.build import build_snapshot
 from tailsieve.knowledge.store import activate
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.cli import app
-from tailsieve.worker.replay.bounds import parse_bound
+from tailsieve.worker.transports.kafka.bounds import parse_bound
 from tests.worker.streams import eventually
 
 NOW = datetime(2024, 5, 8, tzinfo=UTC)

@@ -17,12 +17,14 @@ COMMANDS = {
     "train": "build",
     "judge": "judge",
     "explain": "explain",
+    "unknowns": "unknowns",
     "evaluate": "evaluate",
     "patterns": "patterns",
     "extract": "patterns",
     "compare-patterns": "patterns",
     "run": "run",
     "replay": "replay",
+    "dead-letters": "letters",
     "snapshots": "snapshots",
 }
 EXTRAS = {

@@ -57,3 +57,8 @@ class ConnectionOptions:
         security.check()
         timeouts = self.connect_timeout, self.session_timeout, self.transaction_timeout
         return Cluster(self.bootstrap_servers, *timeouts, security)
+
+
+@dataclass(frozen=True)
+class OptionalConnectionOptions(ConnectionOptions):
+    bootstrap_servers: Annotated[str, setting("bootstrap-servers", "Kafka, as HOST:PORT,HOST:PORT.")] = ""

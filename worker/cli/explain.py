@@ -4,11 +4,11 @@ from typing import Annotated
 
 import msgspec
 import typer
-from rich.console import Console
 from rich.table import Table
 
 from tailsieve.schemas.events import Candidate
 from tailsieve.worker.cli.options import NoAbstainOption, SharedConfigOption, SnapshotOption
+from tailsieve.worker.cli.terminal import plain_console, printable
 
 _COLOURS = {"accept": "green", "reject": "red", "abstain": "yellow"}
 _SHARES_SHOWN = 15
@@ -31,7 +31,7 @@ def explain(
     verdict, findings, shares = explanation.explain(
         validator, Candidate(subject, relation, object, sentence=sentence)
     )
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = plain_console()
     console.print(f"{subject} {relation} {object}", style="bold")
     console.print(
         f"{verdict.decision} ({verdict.reason}), score {verdict.score:.2f}", style=_COLOURS[verdict.decision]
@@ -43,7 +43,9 @@ def explain(
     similarities = msgspec.structs.asdict(verdict.evidence).items()
     shown = [f"{name} {value:.2f}" for name, value in similarities if value is not None]
     for heading, items in {"Evidence": shown, **findings}.items():
-        found.add_row(heading, ("\n" if heading == "Matched patterns" else ", ").join(items) or "none")
+        found.add_row(
+            heading, ("\n" if heading == "Matched patterns" else ", ").join(map(printable, items)) or "none"
+        )
     console.print("", found, sep="\n")
     if shares:
         table = Table("Feature", "Value", "Log-odds", box=None, pad_edge=False)

@@ -1,25 +1,15 @@
 """Options that several commands share. Each comes from a flag, then a variable, then the TOML file."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from tailsieve.worker.cli.config import load_config
-
-SHARED_SETTINGS = ("snapshot", "no_abstain")
-
-
-def load_shared_settings(context: typer.Context, path: Path | None) -> Path | None:
-    """Read the worker's settings file, and take from it only what every command shares."""
-    if path is not None:
-        root: Any = context.find_root()
-        worker = typer.Context(root.command.get_command(root, "run"))
-        load_config(worker, path)
-        settings = worker.default_map or {}
-        context.default_map = {name: settings[name] for name in SHARED_SETTINGS if name in settings}
-    return path
-
+from tailsieve.schemas.dialect import FORMATS, REVERB, Dialect
+from tailsieve.schemas.errors import TailsieveError
+from tailsieve.worker.cli.config import worker_config
+from tailsieve.worker.cli.groups import setting
 
 _SNAPSHOT = typer.Option(
     "--snapshot",
@@ -33,13 +23,39 @@ NoAbstainOption = Annotated[
     bool,
     typer.Option("--no-abstain", envvar="TAILSIEVE_NO_ABSTAIN", help="Let the score decide every verdict."),
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SharedConfigOption = Annotated[
     Path | None,
-    typer.Option(
-        "--config",
-        envvar="TAILSIEVE_CONFIG",
-        callback=load_shared_settings,
-        is_eager=True,
-        help="The worker's TOML file, for its `snapshot` and `no-abstain`.",
+    worker_config(
+        ("snapshot", "no_abstain", "input_format", "field").__contains__,
+        "The worker's TOML file, for its snapshot and how it reads and judges.",
     ),
 ]
+WorkerConfigOption = Annotated[Path | None, worker_config(lambda _: True, "The worker's TOML file.")]
+
+
+@dataclass(frozen=True)
+class InputOptions:
+    input_format: Annotated[
+        str,
+        setting("input-format", f"The extractor's shape: {', '.join(FORMATS)} (files only).", metavar="NAME"),
+    ] = Dialect.format
+    field: Annotated[
+        list[str] | None,
+        setting(
+            "field",
+            "Where a field lies, as in `subject=head.text`. `relation:=isA` fixes one, and `candidates=PATH` "
+            "names a list. Repeat for more.",
+            metavar="NAME=PATH",
+        ),
+    ] = None
+
+    def dialect(self) -> Dialect:
+        return Dialect(self.input_format.strip().lower(), tuple(self.field or ()))
+
+    def topic_dialect(self) -> Dialect:
+        if (dialect := self.dialect()).format == REVERB:
+            raise TailsieveError(
+                f"ReVerb writes a table. Give its file to `tailsieve judge --input-format {REVERB}`."
+            )
+        return dialect

@@ -7,19 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
-from rich.console import Console
-from rich.table import Table
 
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.worker.cli.options import SharedConfigOption, SnapshotOption
+from tailsieve.worker.cli.options import JsonOption, SharedConfigOption, SnapshotOption
 from tailsieve.worker.cli.progress import progress_bar
+from tailsieve.worker.cli.terminal import print_table
 
 if TYPE_CHECKING:
     from tailsieve.knowledge import Validator
     from tailsieve.knowledge.relations.mentions import MentionReader
 
 CorpusOption = Annotated[list[Path], typer.Option(help="Text, or JSON Lines with `text` and `title`.")]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def _readers(validator: "Validator", names: list[str] | None) -> list["MentionReader"]:
@@ -32,17 +30,6 @@ def _readers(validator: "Validator", names: list[str] | None) -> list["MentionRe
             f"The snapshot's binary relations are {', '.join(sorted(readers))}. Name one of them."
         )
     return [readers[sense.relation.name] for found in senses if isinstance(found, list) for sense in found]
-
-
-def _print(title: str, header: list[str], rows: list[list[object]]) -> None:
-    console, table = (
-        Console(markup=False, highlight=False, emoji=False),
-        Table(*header, box=None, pad_edge=False),
-    )
-    for row in rows:
-        table.add_row(*(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row))
-    console.print(title, style="bold")
-    console.print(table if rows else "None.", "", sep="\n")
 
 
 def patterns(
@@ -79,9 +66,9 @@ def patterns(
             [each.relation.name, len(each.patterns), *(each.seeds.get(count, 0) for count in counts)]
             for each in every
         ]
-        _print("Relations", ["Name", "Patterns", "Seeds", "Borne out", "Spoken against"], rows)
+        print_table("Relations", ["Name", "Patterns", "Seeds", "Borne out", "Spoken against"], rows)
     for learned in every if relation and not as_json else ():
-        _print(
+        print_table(
             f"Patterns of {learned.relation.name}",
             ["Pattern", "f", "ETA", "J", "Confidence", "Seeds"],
             [
@@ -90,7 +77,7 @@ def patterns(
             ],
         )
         doubtful = [list(msgspec.structs.astuple(seed)) for seed in learned.doubtful[:limit]]
-        _print("Doubtful seeds", ["Subject", "Object", "The corpus says", "Matches"], doubtful)
+        print_table("Doubtful seeds", ["Subject", "Object", "The corpus says", "Matches"], doubtful)
 
 
 def extract(
@@ -137,4 +124,4 @@ def compare_patterns(
             msgspec.json.encode({name: [each._asdict() for each in found] for name, found in results.items()})
         )
     for name, found in () if as_json else results.items():
-        _print(name, ["Method", "Corrupted", "Patterns", "Precision", "Recall"], list(map(list, found)))
+        print_table(name, ["Method", "Corrupted", "Patterns", "Precision", "Recall"], list(map(list, found)))

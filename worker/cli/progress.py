@@ -33,17 +33,21 @@ class Bar:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Bar]:
-    console = Console(stderr=True, highlight=False)
+def progress_bar(*, wanted: bool = True) -> Iterator[Bar]:
+    console = Console(stderr=True, highlight=False, quiet=not wanted)
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
-        progress.TaskProgressColumn(),
+        progress.TaskProgressColumn(text_format_no_percentage="{task.completed:,.0f}"),
         progress.TimeElapsedColumn(),
         progress.TimeRemainingColumn(),
     )
     with progress.Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not (wanted and console.is_terminal),
     ) as display:
         bar = Bar(display)
         yield bar

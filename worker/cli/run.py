@@ -5,7 +5,8 @@ from typing import Annotated
 from tailsieve.worker.cli.config import ConfigOption
 from tailsieve.worker.cli.connection import ConnectionOptions
 from tailsieve.worker.cli.groups import setting, with_groups
-from tailsieve.worker.cli.serving import ServingOptions, SnapshotSetting, TopicSetting
+from tailsieve.worker.cli.options import InputOptions
+from tailsieve.worker.cli.serving import PrefixSetting, ServingOptions, SnapshotSetting, TopicSetting
 from tailsieve.worker.service.logs import start_logging
 from tailsieve.worker.service.shutdown import stop_on_signal
 from tailsieve.worker.settings import Route, Start
@@ -20,15 +21,13 @@ def run(
     group: Annotated[
         str | None, setting("group", "The consumer group.", show_default="from the topic and the prefix")
     ] = None,
-    output_prefix: Annotated[
-        str | None,
-        setting("output-prefix", "P in P.accepted and the other outputs.", show_default="the topic"),
-    ] = None,
+    output_prefix: PrefixSetting = None,
     start: Annotated[
         Start | None,
         setting("start", "Where a group with no offsets begins. Needed if the outputs hold verdicts."),
     ] = None,
     until_drained: Annotated[bool, setting("until-drained", "Exit when no input is left.")] = False,
+    shape: InputOptions,
     serving: ServingOptions,
     config: ConfigOption = None,
 ) -> None:
@@ -39,7 +38,7 @@ def run(
     route, cluster, service = (
         Route(topic, output_prefix, group, start),
         connection.cluster(),
-        serving.service(),
+        serving.service(shape.topic_dialect()),
     )
     start_logging(service.log_format)
     with stop_on_signal(service.shutdown_timeout) as stopping:

@@ -3,12 +3,16 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
+from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.encoding import Format
 from tailsieve.worker.cli.groups import setting
 from tailsieve.worker.settings import Client, LogFormat, Service
 
 SnapshotSetting = Annotated[str, setting("snapshot", "The snapshot store, or STORE@ID for one version.")]
 TopicSetting = Annotated[str, setting("topic", "The topic of candidates.")]
+PrefixSetting = Annotated[
+    str | None, setting("output-prefix", "P in P.accepted and the other outputs.", show_default="the topic")
+]
 
 
 @dataclass(frozen=True)
@@ -51,5 +55,5 @@ class ServingOptions:
         float, setting("shutdown-timeout", "Seconds to finish the batch after SIGTERM.", min=2)
     ] = Service.shutdown_timeout
 
-    def service(self) -> Service:
-        return Service(**asdict(self))
+    def service(self, dialect: Dialect) -> Service:
+        return Service(dialect, **asdict(self))

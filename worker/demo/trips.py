@@ -3,8 +3,7 @@
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import msgspec
@@ -12,16 +11,16 @@ from kafka import KafkaProducer, TopicPartition, errors
 from msgspec import Struct
 
 from tailsieve.schemas.dead_letter import DeadLetter
-from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Verdict
 from tailsieve.worker.loop import Judge, Worker
 from tailsieve.worker.settings import Channel, Cluster, Route
 from tailsieve.worker.transports.files import FileTransport
 from tailsieve.worker.transports.kafka import KafkaTransport
-from tailsieve.worker.transports.kafka.clients import admin_client, consumer_client
+from tailsieve.worker.transports.kafka.clients import admin_client, consumer_client, kafka_errors
 
 SAMPLE = Path(__file__).with_name("candidates.jsonl")
 WAIT_SECONDS = 30
+_REMEDY = "Start a broker with `make kafka`, or leave out --bootstrap-servers to run over files."
 
 
 class Trip(Struct):
@@ -42,14 +41,14 @@ def over_files(judge: Judge) -> Trip:
 
 
 def check_broker(cluster: Cluster) -> None:
-    with _plain_errors(cluster):
+    with kafka_errors(cluster, _REMEDY):
         admin_client(cluster).close()
 
 
 def over_kafka(judge: Judge, cluster: Cluster, *, keep: bool) -> Trip:
     """Each run has topics of its own, so it can be repeated and touches nothing else on the cluster."""
     route = Route(f"tailsieve-demo-{uuid.uuid4().hex[:8]}")
-    with _plain_errors(cluster), ExitStack() as cleanup:
+    with kafka_errors(cluster, _REMEDY), ExitStack() as cleanup:
         admin = cleanup.enter_context(closing(admin_client(cluster)))
         admin.create_topics({route.topic: {"num_partitions": 1, "replication_factor": -1}})
         if not keep:
@@ -88,14 +87,3 @@ def _trip(topic: str | None, records: int, outputs: dict[Channel, list[bytes]]) 
     letters = [msgspec.json.decode(value, type=DeadLetter) for value in outputs.pop("dead-letters")]
     verdicts = [msgspec.json.decode(value, type=Verdict) for values in outputs.values() for value in values]
     return Trip(topic, records, verdicts, letters)
-
-
-@contextmanager
-def _plain_errors(cluster: Cluster) -> Iterator[None]:
-    try:
-        yield
-    except errors.KafkaError as error:
-        raise TailsieveError(
-            f"Cannot run the demo on Kafka at {cluster.bootstrap_servers} ({error}). Start a broker with "
-            "`make kafka`, or leave out --bootstrap-servers to run over files."
-        ) from error

@@ -12,12 +12,13 @@ from tailsieve.knowledge import Validator
 from tailsieve.knowledge.progress import Progress
 from tailsieve.knowledge.store import locate
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.worker.batch import BatchCodec, Tally
+from tailsieve.worker.batch import UNLIMITED, BatchCodec, Tally
 from tailsieve.worker.replay.changes import Changes, ComparingJudge
-from tailsieve.worker.replay.journal import Journal, fix_range, read_range
+from tailsieve.worker.replay.journal import Journal
 from tailsieve.worker.replay.plan import Plan, Request
 from tailsieve.worker.service.job import Job
-from tailsieve.worker.settings import CHANNELS, Cluster, Route, Service
+from tailsieve.worker.settings import Cluster, Route, Service
+from tailsieve.worker.transports.kafka.ranges import fix_range, read_range
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,8 @@ class Backfill:
         if self.compare_with:
             Validator.open(self.compare_with)
         snapshot = Validator.open(self.snapshot).snapshot_id
-        return Plan(self.name, snapshot, self.request, *fix_range(self.cluster, self.topic, self.request))
+        starts, ends = fix_range(self.cluster, self.topic, self.request.since, self.request.until)
+        return Plan(self.name, snapshot, self.request, starts, ends)
 
     def _route(self, request: Request, group: str | None = None) -> Route:
         return Route(self.topic, request.output_prefix or f"{self.topic}.replay.{self.name}", group)
@@ -106,7 +108,8 @@ class Backfill:
 
     def rehearse(self, stopping: threading.Event, progress: Progress) -> Summary:
         """Judge the range with no group, no topic and no plan stored."""
-        plan, abstain, codec = self._new_plan(), not self.service.no_abstain, BatchCodec()
+        plan, abstain = self._new_plan(), not self.service.no_abstain
+        codec = BatchCodec(self.service.output_format, self.service.dialect)
         validator, summary = (
             Validator.open(f"{locate(self.snapshot).store}@{plan.snapshot}", abstain=abstain),
             Summary(plan, None),
@@ -119,9 +122,7 @@ class Backfill:
         progress.stage(f"Reading {self.topic}", plan.size)
         for records in read_range(self.cluster, self.topic, plan.starts, plan.ends):
             batch = codec.decode(records)
-            codec.encode(
-                batch, (comparing or validator).judge(batch.candidates), dict.fromkeys(CHANNELS, sys.maxsize)
-            )
+            codec.encode(batch, (comparing or validator).judge(batch.candidates), UNLIMITED)
             summary.tally.add(batch.tally)
             summary.changes.add(comparing.latest if comparing else Changes())
             progress.advance(len(records))

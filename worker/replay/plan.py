@@ -13,6 +13,8 @@ class Request(Struct, frozen=True):
     output_prefix: str | None
     output_format: str
     no_abstain: bool
+    input_format: str
+    fields: str  # The values of `--field`, in one order.
 
 
 class Plan(Struct, frozen=True):
@@ -36,15 +38,23 @@ class Plan(Struct, frozen=True):
 
     def check_resumes(self, request: Request, pinned: str | None) -> None:
         """A resumed replay may leave options out, but not change them."""
-        flags = ("--from", "--to", "--output-prefix", "--output-format", "--no-abstain")
+        flags = (
+            "--from",
+            "--to",
+            "--output-prefix",
+            "--output-format",
+            "--no-abstain",
+            "--input-format",
+            "--field",
+        )
         pairs = [
             (flag, getattr(self.request, field), getattr(request, field))
             for flag, field in zip(flags, Request.__struct_fields__, strict=True)
         ]
         for flag, stored, given in (*pairs, ("the snapshot", self.snapshot, pinned)):
             if given is not None and given != stored:
-                was = "unset" if stored is None else stored
+                was, now = ("unset" if value in (None, "") else value for value in (stored, given))
                 raise TailsieveError(
-                    f"The replay {self.name!r} began with {flag} {was}, not {given}. "
+                    f"The replay {self.name!r} began with {flag} {was}, not {now}. "
                     "Repeat its options to resume it, or choose another --name."
                 )

@@ -101,7 +101,13 @@ class Job:
             log.info("Judging %s into %s.*", self.route.topic, self.route.prefix, extra=fields)
             log.info("Metrics at http://%s:%d/metrics", service.metrics_host, port)
             worker = Worker(
-                transport, judge, metrics, service.output_format, health=health, stopping=stopping
+                transport,
+                judge,
+                metrics,
+                service.output_format,
+                dialect=service.dialect,
+                health=health,
+                stopping=stopping,
             )
             on_batch = (lambda _: changes.add(comparing.latest)) if self.compare_with else None
             tally = worker.run(until_drained=self.until_drained, on_batch=on_batch)

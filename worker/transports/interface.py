@@ -1,7 +1,7 @@
 """What the loop needs from a transport."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
@@ -31,6 +31,18 @@ class Record(Protocol):
 
     @property
     def headers(self) -> Sequence[tuple[str, bytes | None]]: ...
+
+
+class Fetched(Struct, gc=False):
+    """A `Record` of our own making."""
+
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int
+    key: bytes | None
+    value: bytes | None
+    headers: Any
 
 
 class Output(Struct, gc=False):

@@ -1,13 +1,29 @@
 """kafka-python's clients, with its unsafe defaults replaced."""
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
 from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
 
+from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.settings import Cluster
 from tailsieve.worker.transports.kafka.connecting import connect
 from tailsieve.worker.transports.kafka.headers import tolerate_bad_header_names
 
 PRODUCER_BATCH_BYTES = 256 << 10
+
+
+@contextmanager
+def kafka_errors(
+    cluster: Cluster, remedy: str = "Check the broker and the connection's options."
+) -> Iterator[None]:
+    try:
+        yield
+    except errors.KafkaError as error:
+        raise TailsieveError(
+            f"Cannot use Kafka at {cluster.bootstrap_servers} ({error}). {remedy}"
+        ) from error
 
 
 def admin_client(cluster: Cluster) -> KafkaAdminClient:

@@ -47,7 +47,7 @@ def prepare_topics(admin: KafkaAdminClient, cluster: Cluster, route: Route) -> L
     names = list(route.outputs.values())
     inputs, found = describe_input(admin, cluster, route.topic), _partitions(admin, names)
     if missing := [name for name in names if name not in found]:
-        _create(admin, missing, len(inputs), len(inputs[0]["replica_nodes"]))
+        _create(admin, missing, len(inputs), len(inputs[0]["replica_nodes"]), {})
         found |= _partitions(admin, missing)
 
     resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in names]
@@ -67,6 +67,13 @@ def prepare_topics(admin: KafkaAdminClient, cluster: Cluster, route: Route) -> L
             name, len(found[name]), int(configs[name]["max.message.bytes"]["value"])
         )
     return Layout(len(inputs), outputs)
+
+
+def create_journal(admin: KafkaAdminClient, cluster: Cluster, name: str, *, like: str) -> None:
+    """A topic of one partition that forgets nothing, with as many replicas as another has."""
+    if name not in _partitions(admin, [name]):
+        replicas = len(describe_input(admin, cluster, like)[0]["replica_nodes"])
+        _create(admin, [name], 1, replicas, {"retention.ms": "-1"})
 
 
 def prepare_group(admin: KafkaAdminClient, cluster: Cluster, route: Route, layout: Layout) -> None:
@@ -103,11 +110,13 @@ def _partitions(admin: KafkaAdminClient, names: list[str]) -> dict[str, list[dic
     return found
 
 
-def _create(admin: KafkaAdminClient, names: list[str], partitions: int, replicas: int) -> None:
+def _create(
+    admin: KafkaAdminClient, names: list[str], partitions: int, replicas: int, configs: dict[str, str]
+) -> None:
     shape = {
         "num_partitions": partitions,
         "replication_factor": replicas,
-        "configs": {"cleanup.policy": "delete"},
+        "configs": {"cleanup.policy": "delete", **configs},
     }
     for topic in admin.create_topics(dict.fromkeys(names, shape), raise_errors=False)["topics"]:
         error = errors.for_code(topic["error_code"])
@@ -115,7 +124,7 @@ def _create(admin: KafkaAdminClient, names: list[str], partitions: int, replicas
             log.info("Created the topic %s", topic["name"])
         elif error is not errors.TopicAlreadyExistsError:
             raise TailsieveError(
-                f"Cannot create the output topic {topic['name']!r}: "
+                f"Cannot create the topic {topic['name']!r}: "
                 f"{topic['error_message'] or error.__name__}. Create it, with cleanup.policy=delete."
             )
     admin.wait_for_topics(names)

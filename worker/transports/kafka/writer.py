@@ -1,7 +1,7 @@
 """The producing side: one transaction a batch."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from kafka import OffsetAndMetadata, TopicPartition, errors
@@ -49,6 +49,14 @@ class Writer:
             receipts.append(send(topic.name, output.value, output.key, output.headers, partition))
 
     def commit(self, offsets: dict[TopicPartition, OffsetAndMetadata], member: ConsumerGroupMetadata) -> None:
+        self._commit(lambda: self._producer.send_offsets_to_transaction(offsets, member))
+
+    def commit_with_note(self, topic: str, note: bytes) -> None:
+        """For a reader with no group, whose progress is a record in a topic."""
+        self._receipts.append(self._producer.send(topic, note, partition=0))
+        self._commit(lambda: None)
+
+    def _commit(self, add_offsets: Callable[[], None]) -> None:
         # 1. Wait for the broker's answer to every record.
         self._producer.flush(self._timeout)
         # 2. Check each one: flush does not raise for a failed record, and neither does the commit.
@@ -59,7 +67,7 @@ class Writer:
 
         def finish() -> None:
             # 3. Add the offsets. The broker refuses them if the member has lost its partitions.
-            self._producer.send_offsets_to_transaction(offsets, member)
+            add_offsets()
             # 4. Make the outputs and the offsets visible together.
             self._producer.commit_transaction()
 

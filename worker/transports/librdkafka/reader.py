@@ -8,26 +8,15 @@ from typing import Any
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 from kafka import errors
-from msgspec import Struct
 
 from tailsieve.worker.settings import BatchLimit, Cluster, Route
-from tailsieve.worker.transports.interface import Record
+from tailsieve.worker.transports.interface import Fetched, Record
 from tailsieve.worker.transports.kafka.deadlines import within
 from tailsieve.worker.transports.librdkafka.clients import connection, translated
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
-
-
-class Fetched(Struct, gc=False):
-    topic: str
-    partition: int
-    offset: int
-    timestamp: int
-    key: bytes | None
-    value: bytes | None
-    headers: Any
 
 
 def _headers(message: Message) -> Any:

@@ -1,0 +1,1 @@
+"""Dead letters: which are still waiting, and a second try at them."""
