@@ -56,7 +56,11 @@ class RecordDecoder:
             entries = self._decode_own(record) if self._is_plain else self._decode_foreign(record)
         except UNREADABLE as error:
             return [self._fault(error, record, None)]
-        if type(entries[0]) is Fault and Item not in map(type, entries) and (advice := self._advice(record, None)):
+        if (
+            type(entries[0]) is Fault
+            and Item not in map(type, entries)
+            and (advice := self._advice(record, None))
+        ):
             return [Fault("other_format", advice, record, None)]
         return entries
 

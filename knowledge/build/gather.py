@@ -1,9 +1,12 @@
 """The map step of a build: each source becomes parts of the ledger."""
 
+import logging
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from tailsieve.knowledge.build.recipe import Means, Recipe, provenance_of
 from tailsieve.knowledge.build.shards import mine_corpus
@@ -18,10 +21,14 @@ from tailsieve.knowledge.sources.grammar import record_grammar, wordnet_lexicon
 from tailsieve.knowledge.sources.taxonomy import Taxonomy, gloss_documents
 from tailsieve.knowledge.sources.wordnet import WordNet, read_wordnet
 from tailsieve.knowledge.store import Provenance
+from tailsieve.knowledge.text.keys import among, word_key
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
 
+log = logging.getLogger(__name__)
+
 TABLE_ROWS = 1_000_000
+_NO_TERMS = (0, *map(word_key, CLOSED_WORDS))  # The merge leaves out their rows.
 
 
 class Gathered(NamedTuple):
@@ -79,17 +86,23 @@ def _table_parts(recipe: Recipe, lexicon: Lexicon, progress: Progress) -> Iterat
     tables = [(path, ("class", "entity")) for path in recipe.isa]
     for path, columns in [*tables, *((path, ("entity", "attribute")) for path in recipe.attributes)]:
         progress.stage(f"Reading {path.name}")
-        rows = read_counts(path, columns)
+        rows, unused, example = read_counts(path, columns), 0, None
         while chunk := list(islice(rows, TABLE_ROWS)):
             ledger = Ledger(lexicon.stems, Spelling.LISTED)
             first, second = ledger.keys([row[0] for row in chunk]), ledger.keys([row[1] for row in chunk])
             counts = [row[2] for row in chunk]
+            empty = among(first, _NO_TERMS) | among(second, _NO_TERMS)
+            places = np.flatnonzero(empty | ((first == second) & (columns[0] == "class")))
+            unused, example = unused + len(places), example or (chunk[places[0]][:2] if len(places) else None)
             if columns[0] == "class":
                 ledger.add("edge", second, first, int(Origin.LISTED), counts)
             else:
                 ledger.add("attribute", first, second, counts)
             yield ledger.files()
             progress.advance(len(chunk))
+        if unused:
+            message = "%s: left out %d row(s) with a term that names nothing or is its own class, such as %s."
+            log.warning(message, path, unused, example)
 
 
 def gather(

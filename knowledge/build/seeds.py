@@ -31,6 +31,8 @@ def read_given_seeds(paths: Sequence[Path], catalogue: Catalogue) -> GivenSeeds:
             if sense.relation.takes_time and len(readings := parse_date(object)) != 1:
                 cause = "could be day first or month first" if readings else "is not a date with a full year"
                 raise BadLine(path, line, f"{object!r} {cause}. Write it as 1879-03-14 or 14 March 1879")
+            if empty := [term for term in (subject, object) if not any(map(str.isalnum, term))]:
+                raise BadLine(path, line, f"{empty[0]!r} has no letter or digit. Mend the row, or delete it")
             seeds[sense.relation.name].append((subject, object))
     return seeds
 

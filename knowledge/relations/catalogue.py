@@ -7,6 +7,7 @@ from enum import Enum
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import msgspec
 from msgspec import Struct
@@ -76,7 +77,8 @@ class Sense(NamedTuple):
 
 def name_words(name: str) -> list[str]:
     """The lower-case words of `isCapitalOf`, `capital_of` or `CAPITAL OF`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", re.sub("['\u2019]", "", name))
+    plain = re.sub("['\u2019]", "", normalize("NFKC", name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
     return re.findall(r"[^\W_]+", spaced.casefold())
 
 

@@ -10,6 +10,7 @@ from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.relations.isa import read_isa_sentences
 from tailsieve.knowledge.scoring.classifier import Classifier
 from tailsieve.knowledge.scoring.features import SENTENCE, Finding, Measured, measure
+from tailsieve.knowledge.scoring.reading import UNKNOWN_IS_NAME
 from tailsieve.knowledge.scoring.tables import FULL, Tables, Trait
 from tailsieve.knowledge.text.keys import find_all, term_keys
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
@@ -19,7 +20,6 @@ Outcome = tuple[Decision, Reason]
 KNOWN_SCORE = 0.9  # The least that a known fact scores.
 HOPE = 0.05  # What is left of the score where a finding settles the matter against it.
 _SETTLED_AGAINST = [Finding.REVERSED, Finding.NOT_AN_ENTITY]
-_NOT_COMMON_NOUN = [Trait.ADJECTIVE, Trait.VERB, Trait.NAME]
 # The tags of entity recognisers, and of GraphRAG, that are not English words.
 _TAGS = {"geo": "location", "gpe": "location", "loc": "location", "org": "organization", "per": "person"}
 _CLASS_OF_TAG = {case(tag): name for tag, name in _TAGS.items() for case in (str.lower, str.title, str.upper)}
@@ -83,8 +83,9 @@ class TypeCheck:
         (head,) = find_all(self.tables.terms, term_keys(words[-1:], self.tables.stems))
         if head < 0:
             return False
-        traits = self.tables.traits[head]
-        return bool(traits[Trait.MEMBERS] > 0 and traits[_NOT_COMMON_NOUN].max() < FULL / 2)
+        shares = self.tables.traits[head] / FULL
+        is_noun = max(shares[Trait.ADJECTIVE], shares[Trait.VERB]) < 0.5
+        return bool(shares[Trait.MEMBERS] > 0 and is_noun and shares[Trait.NAME] <= UNKNOWN_IS_NAME)
 
     def check(
         self, entities: Sequence[str], classes: Sequence[str], sentences: Sequence[str | None] = ()

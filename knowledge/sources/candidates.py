@@ -24,7 +24,6 @@ from tailsieve.schemas.dialect import REVERB, Dialect, Translator
 
 Records = Iterator[tuple[int, bytes] | BadLine]
 _OPENS_JSON = re.compile(r'\s*(\{|\[\s*([\[{"\]]|$))')
-_LINE_FORMATS = {".jsonl", ".ndjson"}
 
 
 def read_candidate_records(path: Path, dialect: Dialect) -> Records:
@@ -42,7 +41,7 @@ def read_candidate_records(path: Path, dialect: Dialect) -> Records:
     elif _is_table(suffix, opening):
         yield from _encoded(read_candidate_rows(path, opening.lines_from(1), Translator(dialect)))
     else:
-        is_indented = suffix not in _LINE_FORMATS and _is_indented(opening)
+        is_indented = _is_indented(opening)
         lines = (
             line.removeprefix("\ufeff").encode(errors="surrogateescape") for line in opening.lines_from(1)
         )
@@ -63,11 +62,12 @@ def _is_table(suffix: str, opening: Opening) -> bool:
 
 
 def _is_indented(opening: Opening) -> bool:
-    """A first line that ends with a comma may have been cut short, so the next must follow on from it."""
+    """A first line that is left open may have been cut short, so the next must follow on from it."""
     first = next(opening.filled())[1].strip()
-    if not first.endswith(","):
-        return first.endswith(("{", "["))
-    return first.startswith("[") or any(line[0] in ' \t"' for _, line in islice(opening.filled(), 1, 2))
+    if not first.endswith(("{", "[", ",")):
+        return False
+    openings = ' \t"{[' if first.startswith("[") or first.endswith("[") else ' \t"'
+    return any(line[0] in openings for _, line in islice(opening.filled(), 1, 2))
 
 
 def _encoded(rows: Iterable[Row | BadLine]) -> Records:

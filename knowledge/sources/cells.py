@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from unicodedata import normalize
 
 from tailsieve.knowledge.relations.dates import MONTHS, format_date, parse_date
 
@@ -12,35 +13,41 @@ _TRUTHS = dict.fromkeys(("1", "true", "t", "yes", "y"), True) | dict.fromkeys(
 )
 _LABELS = (
     _TRUTHS
-    | dict.fromkeys(("good", "correct", "right", "valid", "positive", "accept", "+1"), True)
+    | dict.fromkeys(("good", "correct", "right", "valid", "positive", "accept"), True)
     | dict.fromkeys(("bad", "incorrect", "wrong", "invalid", "negative", "reject"), False)
 )
 _LARGEST_COUNT = 10**12
 _GROUPED = re.compile(r"[1-9]\d{0,2}([ ,.'\u2019\u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_UNCLEAR_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-./])(\d\d?)\2\d{4}(?:[ T]\d.*)?")
 _SHORT_YEAR = re.compile(rf"\d\d?(?:/\d\d?/|[-/ ](?:{'|'.join(MONTHS)})[-/ ])\d\d", re.IGNORECASE)
 
 
-def _without_zeros(text: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0+$", "", text.casefold())
+def _keyword(text: str) -> str:
+    """`Yes.` is `yes`, and `1.0` is `1`."""
+    try:
+        return f"{read_number(text):g}"
+    except ValueError:
+        return normalize("NFKC", text).casefold().removesuffix(".")
 
 
 def read_truth(text: str) -> bool:
-    if (truth := _TRUTHS.get(_without_zeros(text))) is None:
+    if (truth := _TRUTHS.get(_keyword(text))) is None:
         raise ValueError("must be true or false")
     return truth
 
 
 def read_label(text: str) -> bool:
-    if (label := _LABELS.get(_without_zeros(text))) is None:
+    if (label := _LABELS.get(_keyword(text))) is None:
         raise ValueError("must be 1 or 0, true or false, yes or no, or good or bad")
     return label
 
 
 def read_number(text: str) -> float:
     """A number with no thousands, such as `0.9`, `0,9` or `90%`."""
+    plain = normalize("NFKC", text).replace(",", ".")
     try:
-        number = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+        number = float(plain.removesuffix("%")) / (100 if plain.endswith("%") else 1)
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
@@ -48,26 +55,39 @@ def read_number(text: str) -> float:
     return number
 
 
-def read_count(text: str, separator: str) -> float:
-    """`1,234` is clear only between commas. `1.234` is a fraction, but unclear between semicolons."""
-    if grouped := _GROUPED.fullmatch(text):
-        mark, digits = grouped[1], text.replace(grouped[1], "")
-        is_lone = mark in ",." and text.replace(mark, "", 1).isdigit()
-        if is_lone and separator != "," and (mark == "," or separator == ";"):
-            raise ValueError(
-                f"could be {digits} or a fraction. Write {digits}, or {text.replace(mark, '.')}0"
-            )
-        text = text if is_lone and mark == "." else digits
-    if not 0 <= (count := read_number(text)) <= _LARGEST_COUNT:
-        raise ValueError(f"must be from 0 to {_LARGEST_COUNT:,}")
-    return count
+class CountColumn:
+    """Settles `1,234` and `1.234` by the decimal mark of the column's other numbers.
+
+    `cells` reads the whole column, and is called only when a number needs it.
+    """
+
+    def __init__(self, cells: Callable[[], Iterable[str]]) -> None:
+        self._cells = cells
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        marks = set()
+        for cell in self._cells():
+            found = re.findall("[.,]", cell)
+            if found and not _UNCLEAR_NUMBER.fullmatch(cell):
+                marks.add(found[-1] if found.count(found[-1]) == 1 else ".,".replace(found[-1], ""))
+        return marks
+
+    def read(self, text: str) -> float:
+        if grouped := _GROUPED.fullmatch(text):
+            mark, digits = grouped[1], text.replace(grouped[1], "")
+            is_unclear = _UNCLEAR_NUMBER.fullmatch(text)
+            if is_unclear and len(self._decimal_marks) != 1:
+                fraction = text.replace(mark, ".")
+                raise ValueError(f"could be {digits} or a fraction. Write {digits}, or {fraction}0")
+            text = text if is_unclear and mark in self._decimal_marks else digits
+        if not 0 <= (count := read_number(text)) <= _LARGEST_COUNT:
+            raise ValueError(f"must be from 0 to {_LARGEST_COUNT:,}")
+        return count
 
 
 class DateColumn:
-    """Settles `01/02/1990` by the column's other dates, such as `13/02/1990`.
-
-    `cells` reads the whole column, and is called only when a date needs it.
-    """
+    """Settles `01/02/1990` by the column's other dates, such as `13/02/1990`, in the same way."""
 
     def __init__(self, cells: Callable[[], Iterable[str]]) -> None:
         self._cells = cells

@@ -4,11 +4,13 @@ import csv
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from tailsieve.knowledge.sources.cells import read_count
+from tailsieve.knowledge.sources.cells import CountColumn
 from tailsieve.knowledge.sources.lines import NOT_UTF8, BadLine, is_utf8, read_lines
 from tailsieve.knowledge.sources.rows import Landmark, Opening, plain_heading, split_line, unsplittable
 from tailsieve.schemas.checks import MAX_TERM
@@ -34,7 +36,7 @@ class _Columns(NamedTuple):
 
 def _named_places(cells: list[str], columns: tuple[str, str]) -> tuple[int, ...] | None:
     """Where a header puts the two terms and the count. Of three columns, it need name only the count."""
-    headings = list(map(plain_heading, cells))
+    headings = [plain_heading(cell) if cell.isprintable() else "" for cell in cells]
     named = [
         [at for at, each in enumerate(headings) if each in _HEADINGS[name]] for name in (*columns, "count")
     ]
@@ -66,8 +68,11 @@ def _find_columns(path: Path, opening: Opening, columns: tuple[str, str]) -> _Co
         opening.warn_of_title(mark, 3)
         return _Columns(mark.line + 1, mark.separator, places, len(mark.cells), mark.cells)
     if mark and (places := _row_places(mark.cells)):
-        # With no header, a line of several cells is a row, however bad.
-        first = next((number for number, cells in opening.above(mark) if len(cells) > 1), mark.line)
+        # With no header, a line of several cells, or with a quote left open, is a row, however bad.
+        rows = (
+            number for number, cells in opening.above(mark) if len(cells) > 1 or "".join(cells).count('"') % 2
+        )
+        first = next(rows, mark.line)
         opening.warn_of_title(Landmark(first, mark.separator, []), 1)
         return _Columns(first, mark.separator, places, places[2] + 1, None)
     opening.check_text()
@@ -82,9 +87,11 @@ def read_counts(path: Path, columns: tuple[str, str]) -> Iterator[tuple[str, str
     """
     opening = Opening(path, read_lines(path))
     if (found := _find_columns(path, opening, columns)) is None:
+        log.warning("%s is empty.", path)
         return
     first, separator, places, width, header = found
     pick, is_bare = itemgetter(*places), width == 3
+    counts = CountColumn(lambda: _count_cells(path, found))
     blanks = first_blank = 0
     for number, line in enumerate(opening.lines_from(first), first):
         cells = line.split(separator)
@@ -98,7 +105,7 @@ def read_counts(path: Path, columns: tuple[str, str]) -> Iterator[tuple[str, str
             cells = _cells(line, found)
             if not any(cells) or cells == header:
                 continue
-            left, right, value = _row(cells, found, columns)
+            left, right, value = _row(cells, found, columns, counts)
         except csv.Error as error:
             raise BadLine(path, number, unsplittable(error)) from error
         except ValueError as error:
@@ -110,6 +117,15 @@ def read_counts(path: Path, columns: tuple[str, str]) -> Iterator[tuple[str, str
     if blanks:
         message = "%s: left out %d row(s) with a blank %s or %s, the first on line %d."
         log.warning(message, path, blanks, *columns, first_blank)
+
+
+def _count_cells(path: Path, found: _Columns) -> Iterator[str]:
+    if found.separator == ",":
+        yield "0.5"  # A spreadsheet that separates with commas writes a decimal point.
+    elif path.is_file():
+        for line in islice(read_lines(path), found.first_line - 1, None):
+            with suppress(ValueError, IndexError, csv.Error):
+                yield _cells(line, found)[found.places[2]]
 
 
 def _cells(line: str, found: _Columns) -> list[str]:
@@ -127,7 +143,9 @@ def _cells(line: str, found: _Columns) -> list[str]:
     return cells if len(cells) > max(found.places) else bare
 
 
-def _row(cells: list[str], found: _Columns, columns: tuple[str, str]) -> tuple[str, str, float]:
+def _row(
+    cells: list[str], found: _Columns, columns: tuple[str, str], counts: CountColumn
+) -> tuple[str, str, float]:
     stray = cells[found.width :] + ([] if found.header else cells[: found.places[0]])
     if len(cells) <= max(found.places) or any(stray):
         wanted = found.header or (*columns, "count")
@@ -136,7 +154,7 @@ def _row(cells: list[str], found: _Columns, columns: tuple[str, str]) -> tuple[s
     if max(len(left), len(right)) > MAX_TERM:
         raise ValueError(f"a term is over the limit of {MAX_TERM:,} characters")
     try:
-        value = read_count(count, found.separator)
+        value = counts.read(count)
     except ValueError as error:
         raise ValueError(f"the count is {count!r}, but {error}") from error
     return left, right, value

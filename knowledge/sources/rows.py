@@ -46,6 +46,13 @@ def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
+def _split_somehow(line: str, separator: str) -> list[str]:
+    try:
+        return split_line(line, separator)
+    except csv.Error:
+        return [cell.strip() for cell in line.split(separator)]
+
+
 def unsplittable(error: csv.Error) -> str:
     advice = (
         "" if "limit" in str(error) else '. Put a cell with a quote inside quotes, and write its own as ""'
@@ -78,11 +85,7 @@ class Opening:
     def find(self, starts_table: Callable[[list[str]], bool]) -> Landmark | None:
         for number, line in self.filled():
             for separator in SEPARATORS:
-                try:
-                    cells = split_line(line, separator)
-                except csv.Error:
-                    cells = [cell.strip() for cell in line.split(separator)]
-                if starts_table(cells):
+                if starts_table(cells := _split_somehow(line, separator)):
                     return Landmark(number, separator, cells)
         return None
 
@@ -93,8 +96,8 @@ class Opening:
 
     def above(self, mark: Landmark) -> list[tuple[int, list[str]]]:
         """The filled cells of each line above the table."""
-        split = ((number, line.split(mark.separator)) for number, line in self._head if number < mark.line)
-        return [(number, [cell for cell in cells if cell.strip(' \r\n"')]) for number, cells in split]
+        split = ((at, _split_somehow(line, mark.separator)) for at, line in self._head if at < mark.line)
+        return [(number, list(filter(None, cells))) for number, cells in split]
 
     def warn_of_title(self, mark: Landmark, least_cells: int) -> None:
         if doubtful := [number for number, cells in self.above(mark) if len(cells) >= least_cells]:

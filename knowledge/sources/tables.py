@@ -1,12 +1,13 @@
 """Tables of seeds, labels and candidates. No row is ever dropped in silence."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from tailsieve.knowledge.relations.catalogue import Catalogue, read_relations
 from tailsieve.knowledge.sources.cells import DateColumn, read_label, read_number, read_truth
 from tailsieve.knowledge.sources.lines import BadLine, read_lines
 from tailsieve.knowledge.sources.rows import Row, read_rows
@@ -73,7 +74,20 @@ def _with_values(path: Path, row: Row, readers: _Readers) -> Row | BadLine:
                 return BadLine(path, row.line, f"`{name}` is {text!r}, but {error}")
             if isinstance(value, str) and value != text:
                 fields[f"original_{name}"] = text
+    if _is_day_number(fields.get("relation", ""), object := fields.get("object", "")):
+        cause = f"`object` is {object!r}, which may be a spreadsheet's number for a day. Format it as a date"
+        return BadLine(path, row.line, cause)
     return Row(row.line, fields)
+
+
+@cache
+def _built_in() -> Catalogue:
+    return Catalogue(read_relations())
+
+
+def _is_day_number(relation: str, object: str) -> bool:
+    senses = _built_in().senses(relation) if len(object) == 5 and object.isdecimal() else None
+    return isinstance(senses, list) and any(sense.relation.takes_time for sense in senses)
 
 
 def _whole_table(path: Path, readers: _Readers) -> Sequence[Row]:

@@ -25,6 +25,7 @@ from tailsieve.worker.transports.kafka.ranges import read_range
 from tailsieve.worker.transports.kafka.topics import create_journal, prepare_topics
 from tailsieve.worker.transports.kafka.writer import Writer
 
+_REMEDY = "Check the broker, and that no other retry is running. It is safe to run it again."
 _Entries = tuple[Record, list[Item | Fault]]
 
 
@@ -58,7 +59,7 @@ class Retry:
     def run(
         self, causes: Collection[str], advance: Callable[[int], None], *, dry_run: bool = False
     ) -> Outcome:
-        with kafka_errors(self._cluster), ExitStack() as resources:
+        with kafka_errors(self._cluster, _REMEDY), ExitStack() as resources:
             # The writer starts first. That fences any other retry, so the journal that is read next is whole.
             writer = None if dry_run else self._start_writer(resources)
             for batch in self.backlog.waiting(causes):
