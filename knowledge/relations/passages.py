@@ -21,6 +21,7 @@ from tailsieve.knowledge.text.tagging import tag_texts
 _LEXICON = Lexicon()
 _NEGATED_VERB = re.compile("n['\u2019]t\\b")
 _MOST_MENTIONS = 8  # Of each argument in one passage.
+_MOST_PAIRS = 256  # Of mentions in one passage, since pronouns and dates come on top.
 
 
 class Claim(NamedTuple):
@@ -42,12 +43,9 @@ class Located(NamedTuple):
 
 def _occurrences(keys: list[int], wanted: list[int]) -> Iterator[Span]:
     """Where the words occur in order, with only marks between them."""
-    words = [at for at, key in enumerate(keys) if key]
+    words, filled = [at for at, key in enumerate(keys) if key], list(filter(None, keys))
     for start in range(len(words) - len(wanted) + 1 if wanted else 0):
-        if (
-            keys[words[start]] == wanted[0]
-            and [keys[at] for at in words[start : start + len(wanted)]] == wanted
-        ):
+        if filled[start] == wanted[0] and filled[start : start + len(wanted)] == wanted:
             yield Span(words[start], words[start + len(wanted) - 1] + 1)
 
 
@@ -142,5 +140,7 @@ def locate(claims: Sequence[Claim], stems: Stems, *, takes_time: bool) -> Locate
     ]
     is_hook |= (units.kinds == Kind.PRONOUN) & (named | ~about_another)[owner]
     hooks, targets = neighbours(units, is_hook, is_target, REACH)
+    early = np.arange(len(hooks)) - np.searchsorted(owner[hooks], owner[hooks]) < _MOST_PAIRS
+    hooks, targets = hooks[early], targets[early]
     has_object = (np.bincount(owner[is_target], minlength=len(claims)) > 0).tolist()
     return Located(units, words, hooks, targets, owner[hooks], has_object)

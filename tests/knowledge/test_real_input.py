@@ -4,6 +4,8 @@ import pytest
 
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.build import Recipe, build_snapshot
+from tailsieve.knowledge.relations.facts import Argument
+from tailsieve.knowledge.relations.passages import Claim, locate
 from tailsieve.schemas.events import Candidate
 
 LONG, RELATIONS = "é" * 300, ["is_a", "IS A", "instance of", "subclass of", "type", "INSTANCE_OF", "is"]
@@ -119,3 +121,9 @@ def test_long_terms_and_other_scripts_are_terms_like_any_other(tmp_path, world_r
     }.items():
         assert {outcome(validator, name, "isA", kind)[0] for name in names} == {decision}
     assert len({outcome(validator, name, "isCapitalOf", f"{name}land")[:2] for name in names}) == 1
+
+
+def test_a_passage_of_nothing_but_mentions_gives_a_bounded_number(validator):
+    claim = Claim(Argument("Ann", (), (), False), Argument("1879", (), (18790000,), False), "he 1879 " * 2500)
+    found = locate([claim, claim], validator.types.tables.stems, takes_time=True)
+    assert found.claims.tolist() == [0] * 256 + [1] * 256
