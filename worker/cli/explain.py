@@ -6,7 +6,10 @@ import msgspec
 import typer
 from rich.table import Table
 
-from tailsieve.schemas.events import Candidate
+from tailsieve.schemas import loose
+from tailsieve.schemas.decoding import RecordDecoder
+from tailsieve.schemas.errors import TailsieveError
+from tailsieve.schemas.faults import Fault
 from tailsieve.worker.cli.options import NoAbstainOption, SharedConfigOption, SnapshotOption
 from tailsieve.worker.cli.terminal import plain_console, printable
 
@@ -27,12 +30,14 @@ def explain(
     from tailsieve.knowledge import Validator
     from tailsieve.knowledge.scoring import explanation
 
+    fields = {"subject": subject, "relation": relation, "object": object, "sentence": sentence}
+    (entry,) = RecordDecoder().decode(loose.dump(fields, "json"))
+    if isinstance(entry, Fault):
+        raise TailsieveError(f"{entry.detail}.")
     validator = Validator.open(snapshot, abstain=not no_abstain)
-    verdict, findings, shares = explanation.explain(
-        validator, Candidate(subject, relation, object, sentence=sentence)
-    )
+    verdict, findings, shares = explanation.explain(validator, entry.candidate)
     console = plain_console()
-    console.print(f"{subject} {relation} {object}", style="bold")
+    console.print(printable(f"{subject} {relation} {object}"), style="bold")
     console.print(
         f"{verdict.decision} ({verdict.reason}), score {verdict.score:.2f}", style=_COLOURS[verdict.decision]
     )

@@ -37,7 +37,8 @@ def describe_input(admin: KafkaAdminClient, cluster: Cluster, topic: str) -> lis
     if topic not in found:
         raise TailsieveError(
             f"The input topic {topic!r} does not exist on {cluster.bootstrap_servers}. "
-            "Create it, or name another with --topic."
+            "Name another with --topic, or create it: "
+            f"`kafka-python admin -b {cluster.servers[0]} topics create -t {topic}`."
         )
     return found[topic]
 
