@@ -96,9 +96,8 @@ def _whole_table(path: Path, readers: _Readers) -> Sequence[Row]:
     readers = {"object": DateColumn(lambda: _column(given, ["object"])).settled, **readers}
     rows = []
     for each in given:
-        if isinstance(
-            row := each if isinstance(each, BadLine) else _with_values(path, each, readers), BadLine
-        ):
+        row = each if isinstance(each, BadLine) else _with_values(path, each, readers)
+        if isinstance(row, BadLine):
             raise row
         try:
             check_limits(_candidate(row))

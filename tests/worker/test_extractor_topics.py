@@ -11,6 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tailsieve.worker.cli import app
+from tailsieve.worker.loop import Worker
 from tests.fixtures.records import RECORDS
 
 PAGE = (Path(__file__).parents[2] / "docs" / "extractors.md").read_text()
@@ -68,3 +69,22 @@ def test_a_settings_file_maps_fields_for_replay_and_unknowns(kafka, store, tmp_p
     assert subjects(kafka, "replay.r.accepted") == ["otter"]
     resume = ["replay", "--name", "r", "--snapshot", str(store), "--bootstrap-servers", kafka.address]
     assert "began with --field" in CliRunner().invoke(app, [*resume, "--topic", kafka.topic]).stderr
+
+
+def test_the_worker_names_each_fault_and_carries_on(either, validator):
+    faults = {
+        b'"\xff"': "invalid_utf8",
+        b'"\\ud83d"': "invalid_utf8",
+        b"NaN": "not_a_number",
+        b'""': "blank_term",
+        b'" "': "blank_term",
+        b'[["otter"]]': "invalid_candidate",
+        b"[" * 10_000 + b"]" * 10_000: "nested_too_deep",
+    }
+    fact = b'{"id":7,"sentence":null,"relation":"is_a","object":"animal","subject":%b}'
+    either.create().feed([*(fact % subject for subject in faults), None, fact % b"1879", fact % b'"OTTERS"'])
+    with either.open() as transport:
+        tally = Worker(transport, validator).run(until_drained=True)
+    assert [letter["cause"] for letter in either.events("dead-letters")] == list(faults.values())
+    assert (tally.tombstones, tally.verdicts.total()) == (1, 2)
+    assert (subjects(either, "accepted"), either.ids()) == (["OTTERS"], [7])

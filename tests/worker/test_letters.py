@@ -55,10 +55,10 @@ def test_a_wrong_option_is_mended_by_one_command_and_never_twice(kafka, store, v
     assert "2 waiting" in shown and "--input-format rebel" in shown and r"\x1b[2J[red]" in shown
 
     again = ("dead-letters", "retry", "--snapshot", store, "--input-format", "rebel")
-    assert "Answered 1 letters" in command(kafka, *again, "--dry-run").stdout and not kafka.ids()
+    assert "answered: 1 " in command(kafka, *again, "--dry-run").stdout and not kafka.ids()
     first, second = command(kafka, *again, "--cause", "other_format"), command(kafka, *again)
     assert (first.exit_code, second.exit_code) == (0, 1)
-    assert "1 accepted, 1 rejected" in first.stdout and "Answered 0 letters" in second.stdout
+    assert "1 accepted, 1 rejected" in first.stdout and "answered: 0 " in second.stdout
     [verdict] = kafka.records("accepted")
     assert (verdict.partition, verdict.key, verdict.headers[0]) == (1, b"k", ("trace", b"7"))
     assert json.loads(verdict.value)["id"] == f"{kafka.topic}:1:0:0"
@@ -86,7 +86,7 @@ def test_an_edited_item_keeps_its_place_and_its_sentence(kafka, store, validator
         "msgpack",
     )
     assert command(kafka, *again, "--edited", tmp_path / "edits").exit_code == 0
-    assert "Passed over 1 edits" in command(kafka, *again, "--edited", tmp_path / "edits").stdout
+    assert "not waiting: 1." in command(kafka, *again, "--edited", tmp_path / "edits").stdout
     verdicts = [msgpack.unpackb(each.value) for each in kafka.records("accepted")]
     assert [(each["source"]["index"], each["candidate"]["sentence"]) for each in verdicts] == [
         (index, record["sentence"]) for index in (0, 1)

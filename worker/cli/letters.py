@@ -124,12 +124,12 @@ def retry(
         progress.stage(f"Retrying {attempt.backlog.topic}")
         outcome = attempt.run(causes, progress.advance, dry_run=dry_run)
     _mention_strangers(attempt.backlog, route)
-    typer.echo(f"Answered {outcome.answered:,} letters: {outcome.tally.describe()}.")
+    typer.echo(f"Letters answered: {outcome.answered:,} ({outcome.tally.describe()}).")
     typer.echo(
         "Nothing was published." if dry_run or not outcome.answered else f"Published to {route.prefix}.*"
     )
     if unused := len(edits or ()) - outcome.edits_used:
-        typer.echo(f"Passed over {unused:,} edits whose letters are not waiting.")
+        typer.echo(f"Edits passed over, since their letters are not waiting: {unused:,}.")
     if outcome.left:
         rows = [(kind, count, outcome.details[kind]) for kind, count in outcome.left.most_common()]
         print_table(f"{outcome.left.total():,} still waiting", ["Cause", "Count", "The first"], rows)

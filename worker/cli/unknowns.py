@@ -59,11 +59,11 @@ def _show(found: "Unknowns", limit: int, *, as_json: bool) -> None:
         counts = {"candidates": found.candidates, "unreadable": found.unreadable, "exact": exact}
         typer.echo(msgspec.json.encode(counts | lists))
         return
-    typer.echo(f"Read {found.candidates:,} candidates.\n")
+    typer.echo(f"Candidates read: {found.candidates:,}\n")
     for kind, ranking in rankings.items():
         count = "Count" if ranking.exact else "At least"
         rows = [(each.name, f"{each.count:,}", each.example) for each in ranking.commonest(limit)]
-        print_table(f"Unknown {kind}: {ranking.total:,} uses", ["Name", count, "Example"], rows)
+        print_table(f"Uses of unknown {kind}: {ranking.total:,}", ["Name", count, "Example"], rows)
     if found.relations.total:
         typer.echo("Declare a relation, or another name for one, with `build --relations` and `--seeds`.")
     if found.classes.total:
