@@ -65,7 +65,7 @@ def throughput(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[s
 
 
 def latency(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[str]:
-    names, values = ["kafka-python", *WORKERS], candidates.encoded(stream[:8000])
+    names, values = ["kafka-python", *WORKERS], candidates.encoded(stream[:20_000])
     found = [[stage.latency(name, values, 1000) for name in names] for _ in range(rounds)]
     delays = list(map(median, zip(*found, strict=True)))
     yield "| At 1,000 a second | p99, ms | Beside the pass-through |"
