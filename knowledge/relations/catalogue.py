@@ -24,8 +24,10 @@ _COPULAS = (["is"], ["are"], ["was"], ["were"], ["be"])
 _DENIALS = {"not", "nt", "never", "no", "neither", "nor", "cannot", "cant", "wont"} | {
     f"{verb}nt" for verb in ("is", "was", "are", "were", "do", "does", "did", "has", "have", "had")
 }
+# Whether isA's object says what its subject is not.
 # "Not a city" and "non-metal", but not "not for profit" or "non-profit organization".
-_DENIED_CLASS = re.compile(r"\0[ _]*n(?:(?:ot|ever|o)[ _](?!for\b)|on[-_ ][^\W_]+(?:\0|$))")
+_DENIED_CLASS = re.compile(r"[ _]*(?:(?:not|never|no)[ _](?!for\b)|non[-_ ][^\W_]+$)", re.IGNORECASE)
+denies_class = _DENIED_CLASS.match
 _GENERAL = ("date", "year", "place", "location", "official", "uses", "won", "awarded")
 _ISA = (
     "instance of",
@@ -80,11 +82,6 @@ def name_words(name: str) -> list[str]:
     plain = re.sub("['\u2019]", "", normalize("NFKC", name))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
     return re.findall(r"[^\W_]+", spaced.casefold())
-
-
-def denies_class(*names: str) -> bool:
-    """Whether any of these objects of isA says what its subject is not."""
-    return _DENIED_CLASS.search("\0".join(("", *names)).lower()) is not None
 
 
 def _plain(name: str) -> str:

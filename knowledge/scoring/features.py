@@ -16,6 +16,7 @@ from tailsieve.knowledge.scoring.match import (
     match_graph,
     match_part,
 )
+from tailsieve.knowledge.scoring.prefetch import request_pair
 from tailsieve.knowledge.scoring.reading import (
     HEAD_NAME,
     SHAPE,
@@ -28,7 +29,7 @@ from tailsieve.knowledge.scoring.reading import (
     share,
 )
 from tailsieve.knowledge.scoring.tables import Tables, Trait, Vectors, affinity, size, weight_of
-from tailsieve.knowledge.text.keys import MAX_WORDS, phrase_key, scan
+from tailsieve.knowledge.text.keys import MAX_WORDS, find, phrase_key, scan
 from tailsieve.knowledge.text.spelling import pack
 
 KNOWN = 0.4  # The curated certainty from which an edge is a known fact.
@@ -248,14 +249,32 @@ def _measure_pair(
 
 
 @kernel
+def _find_whole(tables: Tables, text: Array, keys: Array, whole: Array, terms: Array) -> None:
+    """The id of each whole phrase. The keys come first, so that the look-ups overlap."""
+    at = 0
+    for pair in range(len(terms)):
+        at, count, _ = scan(text, at, tables.stems, keys)
+        whole[pair] = phrase_key(keys, 0, count)
+    for pair in range(len(terms)):
+        terms[pair] = find(tables.terms, whole[pair])
+
+
+@kernel
 def _measure(tables: Tables, entities: Array, classes: Array, keys: Array, ids: Array, out: Measured) -> None:
     entity_at = class_at = 0
+    _find_whole(tables, entities, keys[0], out.class_keys[:, 0], out.terms[:, 0])
+    _find_whole(tables, classes, keys[1], out.class_keys[:, 1], out.terms[:, 1])
     for pair in range(len(out.findings)):
+        if pair + 2 < len(out.findings):
+            request_pair(tables, out.terms[pair + 2], False)
+            request_pair(tables, out.terms[pair + 1], True)
         entity_at, name_words, name_flags = scan(entities, entity_at, tables.stems, keys[0])
         class_at, kind_words, kind_flags = scan(classes, class_at, tables.stems, keys[1])
         if name_words == 0 or kind_words == 0:
             out.findings[pair] = Finding.UNKNOWN_CLASS.value if name_words else Finding.NOT_AN_ENTITY.value
             out.features[pair, _CLASS + 5] = 1.0
+            out.terms[pair, 0] = out.terms[pair, 1] = -1
+            out.class_keys[pair, 0] = out.class_keys[pair, 1] = 0
             continue
         name = read_phrase(tables.terms, tables.traits, keys[0], ids[0], name_words, name_flags)
         kind = read_phrase(tables.terms, tables.traits, keys[1], ids[1], kind_words, kind_flags)

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import compress, count
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -116,9 +118,11 @@ class Validator:
 
     def _judge_facts(self, batch: list[Candidate]) -> list[Verdict]:
         names = {"is not" if candidate.negated else candidate.relation for candidate in batch}
-        are_isa = all(self.catalogue.senses(name) is Special.ISA for name in names)
-        if are_isa and not denies_class(*[candidate.object for candidate in batch]):
-            return self._judge_types(batch)
+        if all(self.catalogue.senses(name) is Special.ISA for name in names):
+            typed = self._judge_types(batch)
+            for place in compress(count(), map(denies_class, map(attrgetter("object"), batch))):
+                typed[place] = self._unjudged(batch[place], "negated")
+            return typed
         senses = list(map(self.sense, batch))
         groups: defaultdict[str | Special, list[int]] = defaultdict(list)
         for place, sense in enumerate(senses):
