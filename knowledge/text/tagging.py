@@ -89,4 +89,7 @@ def tag_texts(texts: Sequence[str], lexicon: Lexicon) -> Tagged:
     opens = np.roll(letters, 1) == ord(tags.END)
     opens_name = (np.roll(letters, -1) == ord(tags.NAME)) & np.isin(opening, list(b"NJVGR"))
     letters = np.where(opens & ~opens_name, opening, letters)
+    # "Statins such as": a word that the lexicon lacks is no name here.
+    heads_list = (np.roll(letters, -1) == ord(tags.SUCH)) & (np.roll(letters, -2) == ord(tags.AS))
+    letters[opens & heads_list & (letters == ord(tags.NAME))] = ord(tags.NOUN)
     return Tagged(vocabulary, tokens, letters.tobytes().decode(), np.array(starts, np.int64))

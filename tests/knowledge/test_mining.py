@@ -24,6 +24,7 @@ def mined(text, title=None):
             "We are in countries such as Peru, Chile and East Timor.",
             {("Peru", "country"), ("Chile", "country"), ("East Timor", "country")},
         ),
+        ("Statins such as Lipitor are common.", {("Lipitor", "statin")}),
         ("They eat figs, plums and other fruits.", {("figs", "fruit"), ("plums", "fruit")}),
         ("Some birds, including the kestrel, can hover.", {("kestrel", "bird")}),
         ("Then Dili, the capital of the country, grew.", {("Dili", "capital")}),
