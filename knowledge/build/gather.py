@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tailsieve.knowledge.build.merge import BARRED_KEYS
 from tailsieve.knowledge.build.recipe import Means, Recipe, provenance_of
 from tailsieve.knowledge.build.shards import mine_corpus
 from tailsieve.knowledge.ledger import Ledger, Spelling, write_part
@@ -21,14 +22,13 @@ from tailsieve.knowledge.sources.grammar import record_grammar, wordnet_lexicon
 from tailsieve.knowledge.sources.taxonomy import Taxonomy, gloss_documents
 from tailsieve.knowledge.sources.wordnet import WordNet, read_wordnet
 from tailsieve.knowledge.store import Provenance
-from tailsieve.knowledge.text.keys import among, word_key
+from tailsieve.knowledge.text.keys import among
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
 
 log = logging.getLogger(__name__)
 
 TABLE_ROWS = 1_000_000
-_NO_TERMS = (0, *map(word_key, CLOSED_WORDS))  # The merge leaves out their rows.
 
 
 class Gathered(NamedTuple):
@@ -91,7 +91,7 @@ def _table_parts(recipe: Recipe, lexicon: Lexicon, progress: Progress) -> Iterat
             ledger = Ledger(lexicon.stems, Spelling.LISTED)
             first, second = ledger.keys([row[0] for row in chunk]), ledger.keys([row[1] for row in chunk])
             counts = [row[2] for row in chunk]
-            empty = among(first, _NO_TERMS) | among(second, _NO_TERMS)
+            empty = among(first, BARRED_KEYS) | among(second, BARRED_KEYS)
             places = np.flatnonzero(empty | ((first == second) & (columns[0] == "class")))
             unused, example = unused + len(places), example or (chunk[places[0]][:2] if len(places) else None)
             if columns[0] == "class":

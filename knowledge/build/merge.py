@@ -26,7 +26,8 @@ from tailsieve.knowledge.vectors.workspace import Workspace
 _BATCH = 1_000_000
 _CURATED_WORTH = 6.0  # A usual sense's nearest class, in uses of a pattern.
 _CLOSED = {word_key(word): ord(tag) for word, tag in CLOSED_WORDS.items()}
-_BARRED = f"(0, {', '.join(f'{key}::UBIGINT' for key in _CLOSED)})"
+BARRED_KEYS = (0, *_CLOSED)  # They name nothing, so their rows are left out.
+_BARRED = f"({', '.join(f'{key}::UBIGINT' for key in BARRED_KEYS)})"
 
 
 def _total(origin: Origin) -> str:

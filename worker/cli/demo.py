@@ -24,13 +24,12 @@ def demo(
 
     Without `--snapshot`, the first run builds the starter knowledge and caches it.
     """
-    from rich.console import Console
-
     from tailsieve.knowledge import Validator
     from tailsieve.worker.cli.progress import progress_bar
+    from tailsieve.worker.cli.terminal import plain_console
     from tailsieve.worker.demo import starter, summary, trips
 
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = plain_console()
     cluster = Cluster(bootstrap_servers) if bootstrap_servers else None
     if cluster:
         trips.check_broker(cluster)  # Before a build that takes minutes.

@@ -8,13 +8,12 @@ import msgspec
 import typer
 
 from tailsieve.schemas.dead_letter import Cause
-from tailsieve.schemas.encoding import Format
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.cli.connection import ConnectionOptions
-from tailsieve.worker.cli.groups import setting, with_groups
+from tailsieve.worker.cli.groups import with_groups
 from tailsieve.worker.cli.options import InputOptions, NoAbstainOption, SnapshotOption, WorkerConfigOption
 from tailsieve.worker.cli.progress import progress_bar
-from tailsieve.worker.cli.serving import PrefixSetting, TopicSetting
+from tailsieve.worker.cli.serving import OutputFormatSetting, PrefixSetting, TopicSetting
 from tailsieve.worker.cli.terminal import print_table
 from tailsieve.worker.settings import Route, Service
 
@@ -100,9 +99,7 @@ def retry(
         typer.Option(metavar="FILE", help="Try only these lines of `list --json`, with their `text` mended."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Publish and store nothing.")] = False,
-    output_format: Annotated[
-        Format, setting("output-format", "How events are written.")
-    ] = Service.output_format,
+    output_format: OutputFormatSetting = Service.output_format,
     no_abstain: NoAbstainOption = False,
     config: WorkerConfigOption = None,
 ) -> None:

@@ -10,6 +10,7 @@ from tailsieve.worker.settings import Client, LogFormat, Service
 
 SnapshotSetting = Annotated[str, setting("snapshot", "The snapshot store, or STORE@ID for one version.")]
 TopicSetting = Annotated[str, setting("topic", "The topic of candidates.")]
+OutputFormatSetting = Annotated[Format, setting("output-format", "How events are written.")]
 PrefixSetting = Annotated[
     str | None, setting("output-prefix", "P in P.accepted and the other outputs.", show_default="the topic")
 ]
@@ -17,9 +18,7 @@ PrefixSetting = Annotated[
 
 @dataclass(frozen=True)
 class ServingOptions:
-    output_format: Annotated[Format, setting("output-format", "How events are written.")] = (
-        Service.output_format
-    )
+    output_format: OutputFormatSetting = Service.output_format
     no_abstain: Annotated[bool, setting("no-abstain", "Let the score decide every verdict.")] = False
     batch_size: Annotated[
         int | None,
