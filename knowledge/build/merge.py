@@ -3,7 +3,10 @@
 Weights are summed as decimals, so the order of the parts cannot change a bit of the result.
 """
 
+import errno
+import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -22,6 +25,7 @@ from tailsieve.knowledge.vectors.graph import Graph, Terms, find_parts
 from tailsieve.knowledge.vectors.sparse import Matrix
 from tailsieve.knowledge.vectors.synonyms import representatives, spelling_variants
 from tailsieve.knowledge.vectors.workspace import Workspace
+from tailsieve.schemas.errors import TailsieveError
 
 _BATCH = 1_000_000
 _CURATED_WORTH = 6.0  # A usual sense's nearest class, in uses of a pattern.
@@ -193,9 +197,26 @@ class _Merger:
         return counts
 
 
+@contextmanager
+def _database(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    with duckdb.connect(scratch / "merge.duckdb", config={"preserve_insertion_order": False}) as database:
+        try:
+            yield database
+        except BaseException as error:
+            database.interrupt()  # Closing would wait for the query.
+            if isinstance(error.__cause__, KeyboardInterrupt):
+                raise error.__cause__ from None
+            # DuckDB stops spilling just before the disk is full, and calls that a lack of memory.
+            if "max_temp_directory_size" in str(error):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
+            if isinstance(error, duckdb.OutOfMemoryException):
+                raise TailsieveError("The merge ran out of memory. Raise --memory-limit.") from error
+            raise
+
+
 def merge(parts: Sequence[Path], stems: Stems, scratch: Path, space: Workspace, memory: int) -> Graph:
     """One graph from the folders of the ledger. DuckDB may use `memory` bytes, and spills the rest."""
-    with duckdb.connect(scratch / "merge.duckdb", config={"preserve_insertion_order": False}) as database:
+    with _database(scratch) as database:
         database.execute("SET enable_progress_bar = false")
         database.execute(f"SET memory_limit = '{memory}B'")
         for table in TABLES:

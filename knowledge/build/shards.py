@@ -3,11 +3,13 @@
 import hashlib
 import os
 import shutil
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
+from multiprocessing import resource_tracker
 from pathlib import Path
 
 import msgspec
@@ -19,11 +21,37 @@ from tailsieve.knowledge.build.recipe import Means
 from tailsieve.knowledge.ledger import write_part
 from tailsieve.knowledge.mining.shard import mine_shard
 from tailsieve.knowledge.sources.corpus import Document, shards_of
+from tailsieve.knowledge.store.interrupts import uninterrupted
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.schemas.errors import TailsieveError
 
 RESUME_FOLDER = "resume"
 _BYTES_FOR_A_MINER = 800 * 10**6
+
+
+@contextmanager
+def _local_miners(count: int) -> Iterator[Executor]:
+    """Shards still in hand at the end are given up, since only a failed build leaves any."""
+    if count == 1:
+        thread = ThreadPoolExecutor(1)
+        try:
+            yield thread
+        finally:
+            thread.shutdown(wait=False, cancel_futures=True)
+        return
+    resource_tracker.ensure_running()  # Its start unblocks SIGINT, so it must come before the miners'.
+    processes = ProcessPoolExecutor(count)
+    try:
+        yield processes
+    except BaseException:
+        # Without psutil or pgrep, loky warns that it cannot look for a miner's children. It has none.
+        with uninterrupted(), warnings.catch_warnings(action="ignore"):
+            # `shutdown(kill_workers=True)` crashes loky's own thread if shards are still queued.
+            for miner in list(processes._processes.values()):
+                miner.terminate()
+            processes.shutdown()
+        raise
+    processes.shutdown()
 
 
 @contextmanager
@@ -33,7 +61,7 @@ def _miners(means: Means, *, several_shards: bool) -> Iterator[tuple[Executor, i
         count = (
             max(min(cpu_count(), means.memory_limit // _BYTES_FOR_A_MINER - 1), 1) if several_shards else 1
         )
-        with ProcessPoolExecutor(count) if count > 1 else ThreadPoolExecutor(1) as executor:
+        with _local_miners(count) as executor:
             yield executor, count
         return
     from distributed import Client
@@ -93,9 +121,10 @@ def mine_corpus(
         for number, shard in enumerate(chain(first, shards)):
             content = msgspec.msgpack.encode(shard)
             part, kept = scratch / f"text-{number}", resume / hashlib.sha256(salt + content).hexdigest()[:32]
-            waiting.append(
-                (part, kept, None if _link(kept, part) else executor.submit(_mine, content, words))
-            )
+            # A terminal sends Ctrl-C to the miners too, and each would print a traceback.
+            with uninterrupted():
+                mining = None if _link(kept, part) else executor.submit(_mine, content, words)
+            waiting.append((part, kept, mining))
             if len(waiting) > 2 * count:
                 yield finish()
         while waiting:

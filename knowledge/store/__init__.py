@@ -4,7 +4,7 @@ from tailsieve.knowledge.store.draft import Draft, Published
 from tailsieve.knowledge.store.layout import Version, active_id, locate
 from tailsieve.knowledge.store.manifest import FORMAT, Manifest, Provenance
 from tailsieve.knowledge.store.snapshot import Snapshot
-from tailsieve.knowledge.store.versions import Listed, activate, list_versions, prune, verify
+from tailsieve.knowledge.store.versions import Listed, activate, copy, list_versions, prune, verify
 
 __all__ = [
     "FORMAT",
@@ -17,6 +17,7 @@ __all__ = [
     "Version",
     "activate",
     "active_id",
+    "copy",
     "list_versions",
     "locate",
     "prune",

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from types import TracebackType
 from typing import Any, Self
 
 import lmdb
@@ -16,21 +17,21 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from tailsieve.knowledge.store import keys, layout
+from tailsieve.knowledge.store.interrupts import uninterrupted
 from tailsieve.knowledge.store.manifest import (
     FORMAT,
     KNOWLEDGE_FILE,
     MANIFEST_FILE,
     MODEL_FILE,
     Checksums,
-    DamagedSnapshot,
     Manifest,
     Provenance,
-    check_files,
     derive_id,
     file_sha256,
     read_manifest,
 )
 from tailsieve.knowledge.store.snapshot import Snapshot
+from tailsieve.knowledge.store.space import writing_in
 from tailsieve.schemas.errors import TailsieveError
 
 # LMDB writes a value with one system call, which Linux cuts short at this size.
@@ -63,13 +64,10 @@ class Draft:
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
-        layout.create_store(self._store)
         with ExitStack() as cleanup:
-            with layout.locked(self._store):
-                layout.sweep_staging(self._store)
-                self.scratch.mkdir(parents=True)
-                cleanup.enter_context(layout.claimed(self._staging))
-            cleanup.callback(self._remove_staging)
+            cleanup.enter_context(writing_in(self._store))
+            cleanup.enter_context(layout.staged(self._staging))
+            self.scratch.mkdir()
             self._folder.mkdir()
             if self._base is None:
                 path = str(self._folder / KNOWLEDGE_FILE)
@@ -80,8 +78,10 @@ class Draft:
             self._cleanup = cleanup.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._cleanup.__exit__(kind, error, trace)
 
     @property
     def scratch(self) -> Path:
@@ -146,14 +146,10 @@ class Draft:
         manifest = Manifest(FORMAT, version.id, created, trained, checksums, settings, counts, sources)
         (self._folder / MODEL_FILE).write_bytes(model)
         (self._folder / MANIFEST_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-        for path in self._folder.iterdir():
-            if path.stat().st_mode & 0o333:
-                path.chmod(path.stat().st_mode & 0o444)
-            layout.sync(path)
-        layout.sync(self._folder)
+        layout.seal(self._folder)
 
-        with layout.locked(self._store):
-            self._install(version)
+        with layout.locked(self._store), uninterrupted():
+            layout.install(self._folder, version)
             previous = layout.active_id(self._store)
             if previous == version.id:
                 return Published(version.id, activated=True, replaced_trained=False)
@@ -189,26 +185,10 @@ class Draft:
         content = hashlib.sha256(msgspec.msgpack.encode(sorted(self._digests.items()))).hexdigest()
         return Checksums(file_sha256(self._folder / KNOWLEDGE_FILE), model_digest, content)
 
-    def _install(self, version: layout.Version) -> None:
-        """Move the draft into place. An equal version stays as it is, unless it is damaged."""
-        if version.folder.exists():
-            try:
-                check_files(version.folder)
-            except DamagedSnapshot:
-                layout.discard(version)
-            else:
-                return
-        self._folder.rename(version.folder)
-        layout.sync(version.folder.parent)
-
     def _close_knowledge(self) -> None:
         if self._environment is not None:
             self._environment.close()
             self._environment = None
-
-    def _remove_staging(self) -> None:
-        with layout.locked(self._store):
-            shutil.rmtree(self._staging)
 
 
 def _share(source: Path, target: Path) -> None:

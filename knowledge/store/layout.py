@@ -11,11 +11,13 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+from tailsieve.knowledge.store.interrupts import uninterrupted
+from tailsieve.knowledge.store.manifest import DamagedSnapshot, check_files
 from tailsieve.schemas.errors import TailsieveError
 
 MARKER = "tailsieve-store"
@@ -131,6 +133,50 @@ def sweep_staging(store: Path) -> None:
                 shutil.rmtree(path)
             elif abandoned:
                 path.unlink()
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[None]:
+    """Make and own the folder that `staging_path` named, and its store if need be. It goes with the block."""
+    store = folder.parent.parent
+
+    def remove() -> None:
+        with locked(store), uninterrupted():
+            shutil.rmtree(folder)
+
+    create_store(store)
+    with ExitStack() as cleanup:
+        with locked(store), uninterrupted():
+            sweep_staging(store)
+            folder.mkdir()
+            cleanup.enter_context(claimed(folder))
+            cleanup.callback(remove)
+        yield
+
+
+def seal(folder: Path) -> None:
+    """Make a staged version's files read-only, and put them on the disk."""
+    for path in folder.iterdir():
+        if path.stat().st_mode & 0o333:
+            path.chmod(path.stat().st_mode & 0o444)
+        sync(path)
+    sync(folder)
+
+
+def install(folder: Path, version: Version) -> None:
+    """Move a sealed folder into place. Call with the store locked.
+
+    An equal version stays as it is, unless it is damaged.
+    """
+    if version.folder.exists():
+        try:
+            check_files(version.folder)
+        except DamagedSnapshot:
+            discard(version)
+        else:
+            return
+    folder.rename(version.folder)
+    sync(version.folder.parent)
 
 
 def discard(version: Version) -> None:

@@ -1,11 +1,21 @@
 """Looking after a store's versions."""
 
+import shutil
 from pathlib import Path
 
 from msgspec import Struct
 
 from tailsieve.knowledge.store import layout
-from tailsieve.knowledge.store.manifest import Manifest, check_files, read_manifest
+from tailsieve.knowledge.store.interrupts import uninterrupted
+from tailsieve.knowledge.store.manifest import (
+    KNOWLEDGE_FILE,
+    MANIFEST_FILE,
+    MODEL_FILE,
+    Manifest,
+    check_files,
+    read_manifest,
+)
+from tailsieve.knowledge.store.space import writing_in
 from tailsieve.schemas.errors import TailsieveError
 
 
@@ -41,9 +51,29 @@ def verify(ref: str | Path) -> Manifest:
 def activate(store: Path, version_id: str) -> Manifest:
     """Check a version, and make it the active one."""
     version = layout.locate(f"{store}@{version_id}")
-    with layout.locked(store):
+    with writing_in(store), layout.locked(store):
         manifest = check_files(version.folder)
         layout.point_to(version)
+    return manifest
+
+
+def copy(ref: str | Path, store: Path) -> Manifest:
+    """Copy the version that `STORE` or `STORE@ID` names into `store`, and make it the active one there.
+
+    The source is read as plain files, with no lock and no map, so it may be on a network file system.
+    """
+    source, staging = layout.locate(ref), layout.staging_path(store)
+    folder, version = staging / source.id, layout.Version(store, source.id)
+    manifest = check_files(source.folder)
+    with writing_in(store), layout.staged(staging):
+        folder.mkdir()
+        for name in (MANIFEST_FILE, KNOWLEDGE_FILE, MODEL_FILE):
+            shutil.copyfile(source.folder / name, folder / name)
+        layout.seal(folder)
+        check_files(folder)
+        with layout.locked(store), uninterrupted():
+            layout.install(folder, version)
+            layout.point_to(version)
     return manifest
 
 
