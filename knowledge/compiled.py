@@ -1,37 +1,133 @@
-"""The decorators behind every Numba kernel, and the array types that kernels take."""
+"""The decorators behind every Numba kernel, and the array types that kernels take.
+
+Compiled kernels are cached on disk. A cache that cannot be read or written costs time, and nothing else.
+"""
 
 import hashlib
+import logging
 import os
+import pickle
+import sys
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numpy.typing import NDArray
 
+log = logging.getLogger(__name__)
+
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+caching: Any = import_module("numba.core.caching")
+_CACHE_FORMAT = b"checksummed"
+_warned = False
+
+
+def cache_home() -> Path:
+    """The folder of all our caches, which may not exist or be writable."""
+    try:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tailsieve"
+    except RuntimeError as error:
+        raise FileNotFoundError("this user has no home folder") from error
+
 
 @cache
-def _cache_folder() -> str:
-    """A folder named after the kernels' source: Numba itself misses a change in a callee's file."""
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    digest = hashlib.sha256(b"".join(source for source in sources if b"\n@kernel" in source))
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return str(home / "tailsieve" / "kernels" / digest.hexdigest()[:16])
+def _cache_folder(package: str) -> Path:
+    """A folder named after the kernels' source: Numba itself misses a change in a callee's file.
+
+    A kernel may call those of its own package and of this one.
+    """
+    roots = {Path(__file__).parent, *map(Path, getattr(sys.modules.get(package), "__path__", ()))}
+    sources = (path.read_bytes() for root in sorted(roots) for path in sorted(root.rglob("*.py")))
+    digest = hashlib.sha256(_CACHE_FORMAT + b"".join(source for source in sources if b"\n@kernel" in source))
+    return cache_home() / "kernels" / digest.hexdigest()[:16]
+
+
+def _warn_once(reason: str) -> None:
+    global _warned
+    if not _warned:
+        _warned = True
+        log.warning(
+            "Cannot cache compiled code (%s), so each start compiles it again. "
+            "Set XDG_CACHE_HOME to a writable folder with free space.",
+            reason,
+        )
+
+
+class _CheckedFiles:
+    """Numba's cache files, with a checksum and the key in each entry.
+
+    Numba would run damaged machine code, or that of another signature if a save had failed half way.
+    """
+
+    def __init__(self, files: Any) -> None:
+        self._files = files
+        self.flush = files.flush
+
+    def load(self, key: object) -> object:
+        try:
+            digest, entry = self._files.load(key)
+            if hashlib.sha256(entry).digest() != digest:
+                return None
+            saved_key, code = pickle.loads(entry)
+        except Exception:  # A damaged pickle can raise anything.
+            return None
+        return code if saved_key == key else None
+
+    def save(self, key: object, code: object) -> None:
+        entry = caching.dumps((key, code))
+        checked = hashlib.sha256(entry).digest(), entry
+        try:
+            self._files.save(key, checked)
+        except Exception:  # Saving reads the index, which may be damaged too.
+            self.flush()
+            self._files.save(key, checked)
+
+
+class _DiskCache(caching.FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        config: Any = numba.config
+        users_folder, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        try:
+            super().__init__(function)
+            # Numba falls back on other folders, where a changed callee would go unnoticed.
+            usable = Path(self.cache_path).is_relative_to(folder)
+        except RuntimeError:
+            usable = False
+        finally:
+            config.CACHE_DIR = users_folder
+        if not usable:
+            raise PermissionError(f"{folder} is not writable")
+        self._cache_file: Any = _CheckedFiles(self._cache_file)
+
+    def save_overload(self, sig: object, data: object) -> None:
+        try:
+            super().save_overload(sig, data)
+        except OSError as error:
+            _warn_once(f"{self.cache_path}: {error.strerror}")
+
+
+class _NoCache(caching.NullCache):  # type: ignore[misc]
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+
+    def save_overload(self, sig: object, cres: object) -> None:
+        _warn_once(self._reason)
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    config: Any = numba.config
-    users_folder = config.CACHE_DIR
-    config.CACHE_DIR = _cache_folder()
+    jit: Any = numba.njit
+    compiled = jit(nogil=True, error_model="numpy", **options)(function)
     try:
-        jit: Any = numba.njit
-        return cast(Function, jit(cache=True, nogil=True, error_model="numpy", **options)(function))
-    finally:
-        config.CACHE_DIR = users_folder
+        compiled._cache = _DiskCache(function, _cache_folder(".".join(function.__module__.split(".")[:2])))
+    except OSError as error:
+        compiled._cache = _NoCache(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    return cast(Function, compiled)
 
 
 def kernel(function: Function) -> Function:

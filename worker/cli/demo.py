@@ -1,5 +1,7 @@
 """`tailsieve demo`: sample candidates through the worker."""
 
+import tempfile
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -25,6 +27,7 @@ def demo(
     Without `--snapshot`, the first run builds the starter knowledge and caches it.
     """
     from tailsieve.knowledge import Validator
+    from tailsieve.knowledge.store.space import writing_in
     from tailsieve.worker.cli.progress import progress_bar
     from tailsieve.worker.cli.terminal import plain_console
     from tailsieve.worker.demo import starter, summary, trips
@@ -41,5 +44,9 @@ def demo(
 
     validator = Validator.open(snapshot, abstain=not no_abstain)
     validator.warm()
-    trip = trips.over_kafka(validator, cluster, keep=keep_topics) if cluster else trips.over_files(validator)
+    if cluster:
+        trip = trips.over_kafka(validator, cluster, keep=keep_topics)
+    else:
+        with writing_in(Path(tempfile.gettempdir())):
+            trip = trips.over_files(validator)
     summary.show(console, trip, snapshot)

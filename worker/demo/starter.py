@@ -2,11 +2,15 @@
 
 import hashlib
 import os
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import tailsieve.knowledge
+from tailsieve.knowledge.compiled import cache_home
 from tailsieve.knowledge.store import prune, verify
+from tailsieve.knowledge.store.space import writing_in
 from tailsieve.schemas.errors import TailsieveError
 
 if TYPE_CHECKING:
@@ -18,7 +22,7 @@ def cached() -> str | None:
     try:
         ref = f"{_folder() / 'store'}@{_receipt().read_text(encoding='ascii')}"
         verify(ref)
-    except (FileNotFoundError, TailsieveError):
+    except (OSError, UnicodeError, TailsieveError):
         return None
     return ref
 
@@ -28,13 +32,24 @@ def build(progress: "Progress") -> str:
 
     store, receipt = _folder() / "store", _receipt()
     published = build_snapshot(store, Recipe(starter=True), activate=True, progress=progress)
-    receipt.write_text(published.id, encoding="ascii")
+    with writing_in(receipt.parent):
+        receipt.write_text(published.id, encoding="ascii")
     prune(store, keep=1)
     return f"{store}@{published.id}"
 
 
 def _folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tailsieve" / "demo"
+    """In the user's cache or, if that cannot be written, among their temporary files."""
+    with suppress(OSError):
+        folder = cache_home() / "demo"
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    private = Path(tempfile.gettempdir(), f"tailsieve-{os.getuid()}")
+    private.mkdir(mode=0o700, exist_ok=True)
+    if private.lstat().st_uid != os.getuid():
+        raise TailsieveError(f"{private} belongs to another user. Set XDG_CACHE_HOME to a writable folder.")
+    return private / "demo"
 
 
 def _receipt() -> Path:
