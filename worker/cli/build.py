@@ -9,6 +9,7 @@ import typer
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.cli.options import SharedConfigOption, SnapshotOption
 from tailsieve.worker.cli.progress import progress_bar
+from tailsieve.worker.cli.terminal import echo
 
 if TYPE_CHECKING:
     from tailsieve.knowledge.store import Published
@@ -20,13 +21,13 @@ ActivateOption = Annotated[
 
 def _announce(store: Path, published: "Published") -> None:
     if published.activated:
-        typer.echo(f"Snapshot {published.id} is active in {store}.")
+        echo(f"Snapshot {published.id} is active in {store}.")
     else:
         version = f"{store}@{published.id}"
-        typer.echo(f"Snapshot {published.id} is in {store}, but not active. Try it as --snapshot {version}")
-        typer.echo(f"To serve it: tailsieve snapshots activate {version}")
+        echo(f"Snapshot {published.id} is in {store}, but not active. Try it as --snapshot {version}")
+        echo(f"To serve it: tailsieve snapshots activate {version}")
     if published.replaced_trained:
-        typer.echo("It replaces a version with a trained classifier.")
+        echo("It replaces a version with a trained classifier.")
 
 
 def _size(text: str) -> int:
@@ -98,7 +99,7 @@ def train(
     with progress_bar() as progress:
         progress.stage("Fitting the classifier")
         trained = train_snapshot(snapshot, rows, store, target_precision=target_precision, activate=activate)
-    typer.echo(f"Fitted to {trained.used:,} labels.")
+    echo(f"Fitted to {trained.used:,} labels.")
     if trained.used < len(rows):
-        typer.echo(f"Left out {len(rows) - trained.used:,} whose relation the snapshot does not know.")
+        echo(f"Left out {len(rows) - trained.used:,} whose relation the snapshot does not know.")
     _announce(store, trained.published)

@@ -3,16 +3,14 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import typer
 from rich import box
-from rich.console import Console
 from rich.table import Table
-from rich.text import Text
 
 from tailsieve.knowledge.evaluation.plan import Compare, Plan
 from tailsieve.worker.cli.options import NoAbstainOption, SharedConfigOption, SnapshotOption
 from tailsieve.worker.cli.progress import progress_bar
+from tailsieve.worker.cli.terminal import echo, echo_json, lines, plain_console
 
 if TYPE_CHECKING:
     from tailsieve.knowledge.evaluation.results import Evaluation
@@ -24,17 +22,18 @@ _LEAST_WIDTH = 100  # Any narrower, and figures would be cut.
 def _show(evaluation: "Evaluation") -> None:
     from tailsieve.knowledge.evaluation.sheets import describe, sheets
 
-    console = Console(highlight=False, markup=False, emoji=False)
+    console = plain_console()
     console.width = max(console.width, _LEAST_WIDTH)
     for line in (describe(evaluation), *evaluation.notes):
         console.print(line)
     for sheet in sheets(evaluation, _MOST_GROUPS):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for place, heading in enumerate(sheet.header):
-            table.add_column(heading.replace(" ", "\n"), justify="right" if place else "left")
+            table.add_column(lines(heading.split(" ")), justify="right" if place else "left")
         for row in sheet.rows:
-            table.add_row(*map(Text, row))
-        console.print(f"\n{sheet.title}", style="bold")
+            table.add_row(*row)
+        console.print()
+        console.print(sheet.title, style="bold")
         console.print(table)
         if sheet.caption:
             console.print(sheet.caption, style="dim")
@@ -68,6 +67,7 @@ def evaluate(
     from tailsieve.knowledge.sources.corpus import read_documents
     from tailsieve.knowledge.sources.tables import read_labels
     from tailsieve.knowledge.store import Snapshot
+    from tailsieve.knowledge.store.space import writing_in
 
     wanted = [*(compare or ()), *([Compare.METHODS] if corpus else [])]
     plan = Plan(folds, shuffles, not no_abstain, wanted, corpus or (), seed, not no_known_facts)
@@ -81,9 +81,10 @@ def evaluate(
     with progress_bar() as progress:
         evaluation = run.evaluate(opened, rows, plan, progress)
     if report:
-        (report / "index.html").write_text(render(evaluation), encoding="utf-8")
-        typer.echo(f"The report is {report / 'index.html'}", err=True)
+        with writing_in(report):
+            (report / "index.html").write_text(lines(render(evaluation).split("\n")).plain, encoding="utf-8")
+        echo(f"The report is {report / 'index.html'}", err=True)
     if as_json:
-        typer.echo(msgspec.json.encode(evaluation))
+        echo_json([evaluation])
     else:
         _show(evaluation)

@@ -11,7 +11,7 @@ from tailsieve.schemas.decoding import RecordDecoder
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.faults import Fault
 from tailsieve.worker.cli.options import NoAbstainOption, SharedConfigOption, SnapshotOption
-from tailsieve.worker.cli.terminal import plain_console, printable
+from tailsieve.worker.cli.terminal import lines, plain_console
 
 _COLOURS = {"accept": "green", "reject": "red", "abstain": "yellow"}
 _SHARES_SHOWN = 15
@@ -37,7 +37,7 @@ def explain(
     validator = Validator.open(snapshot, abstain=not no_abstain)
     verdict, findings, shares = explanation.explain(validator, entry.candidate)
     console = plain_console()
-    console.print(printable(f"{subject} {relation} {object}"), style="bold")
+    console.print(f"{subject} {relation} {object}", style="bold")
     console.print(
         f"{verdict.decision} ({verdict.reason}), score {verdict.score:.2f}", style=_COLOURS[verdict.decision]
     )
@@ -49,7 +49,7 @@ def explain(
     shown = [f"{name} {value:.2f}" for name, value in similarities if value is not None]
     for heading, items in {"Evidence": shown, **findings}.items():
         found.add_row(
-            heading, ("\n" if heading == "Matched patterns" else ", ").join(map(printable, items)) or "none"
+            heading, lines(items if heading == "Matched patterns" else [", ".join(items)]) or "none"
         )
     console.print("", found, sep="\n")
     if shares:

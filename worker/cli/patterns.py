@@ -1,6 +1,5 @@
 """`tailsieve patterns`, `extract` and `compare-patterns`: what CEPRA learnt, and its uses."""
 
-import sys
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +10,7 @@ import typer
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.cli.options import JsonOption, SharedConfigOption, SnapshotOption
 from tailsieve.worker.cli.progress import progress_bar
-from tailsieve.worker.cli.terminal import print_table
+from tailsieve.worker.cli.terminal import echo_json, print_table
 
 if TYPE_CHECKING:
     from tailsieve.knowledge import Validator
@@ -59,7 +58,7 @@ def patterns(
                 "patterns": found,
                 "doubtful": learned.doubtful[:limit],
             }
-            typer.echo(msgspec.json.encode(shown))
+            echo_json([shown])
     elif relation is None:
         counts = ("given", "borne_out", "spoken_against")
         rows: list[list[object]] = [
@@ -100,7 +99,7 @@ def extract(
     with progress_bar() as progress:
         progress.stage("Extracting")
         for shard in shards_of(chain.from_iterable(map(read_documents, corpus))):
-            sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(extractor.candidates(shard)))
+            echo_json(extractor.candidates(shard))
             progress.advance()
 
 
@@ -120,8 +119,6 @@ def compare_patterns(
     with progress_bar() as progress:
         results = compare_on_corpus(validator, _readers(validator, relation), seeds, corpus, progress)
     if as_json:
-        typer.echo(
-            msgspec.json.encode({name: [each._asdict() for each in found] for name, found in results.items()})
-        )
+        echo_json([{name: [each._asdict() for each in found] for name, found in results.items()}])
     for name, found in () if as_json else results.items():
         print_table(name, ["Method", "Corrupted", "Patterns", "Precision", "Recall"], list(map(list, found)))

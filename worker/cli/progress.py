@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich import progress
-from rich.console import Console
+
+from tailsieve.worker.cli.terminal import plain_console, printable
 
 
 class Bar:
@@ -16,7 +17,7 @@ class Bar:
 
     def stage(self, name: str, total: int | None = None) -> None:
         self.finish()
-        self._display.add_task(name, total=total)
+        self._display.add_task(printable(name), total=total)
         self._task = self._display.tasks[-1]
 
     def advance(self, steps: int = 1) -> None:
@@ -25,16 +26,14 @@ class Bar:
 
     def finish(self) -> None:
         if self._task:
-            self._display.console.print(
-                f"{self._task.description}: {self._task.elapsed or 0:.0f} s", markup=False
-            )
+            self._display.console.print(f"{self._task.description}: {self._task.elapsed or 0:.0f} s")
             self._display.remove_task(self._task.id)
             self._task = None
 
 
 @contextmanager
 def progress_bar(*, wanted: bool = True) -> Iterator[Bar]:
-    console = Console(stderr=True, highlight=False, quiet=not wanted)
+    console = plain_console(stderr=True, quiet=not wanted)
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),

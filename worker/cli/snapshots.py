@@ -1,17 +1,20 @@
 """`tailsieve snapshots`: a store's versions."""
 
+import signal
+import sys
+import time
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 import typer
 
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.cli.options import OptionalSnapshotOption, SharedConfigOption
+from tailsieve.worker.cli.terminal import echo, echo_json
 
 snapshots = typer.Typer(
     name="snapshots",
-    help="List, verify, activate and prune a store's versions.",
+    help="List, verify, activate, copy and prune a store's versions.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode="markdown",
@@ -31,18 +34,18 @@ def list_command(
 
     rows = list_versions(_split(store or snapshot)[0])
     if not as_json:
-        typer.echo(f"  {'ID':12}  {'CREATED (UTC)':16}  {'CLASSIFIER':10}  {'SIZE':>10}  SOURCES")
+        echo(f"  {'ID':12}  {'CREATED (UTC)':16}  {'CLASSIFIER':10}  {'SIZE':>10}  SOURCES")
     for row in rows:
         name = f"{'*' if row.active else ' '} {row.id}"
         if as_json:
-            typer.echo(msgspec.json.encode(row))
+            echo_json([row])
         elif row.manifest is None:
-            typer.echo(f"{name}  {row.problem}")
+            echo(f"{name}  {row.problem}")
         else:
             classifier = "trained" if row.manifest.trained else "no labels"
             sources = ", ".join(dict.fromkeys(source.kind for source in row.manifest.sources))
             created = f"{row.manifest.created:%Y-%m-%d %H:%M}"
-            typer.echo(f"{name}  {created}  {classifier:10}  {row.size / 1e6:7,.1f} MB  {sources}")
+            echo(f"{name}  {created}  {classifier:10}  {row.size / 1e6:7,.1f} MB  {sources}")
 
 
 @snapshots.command()
@@ -57,9 +60,9 @@ def verify(
     failed = False
     for version_id in [row.id for row in list_versions(folder)] if wanted is None else [wanted]:
         try:
-            typer.echo(f"{verify_version(f'{folder}@{version_id}').id}  ok")
+            echo(f"{verify_version(f'{folder}@{version_id}').id}  ok")
         except TailsieveError as error:
-            typer.echo(f"{version_id}  {error}", err=True)
+            echo(f"{version_id}  {error}", err=True)
             failed = True
     if wanted is None:
         locate(folder)  # The pointer must lead to a version, too.
@@ -87,11 +90,44 @@ def activate(
     previous = next((row for row in list_versions(store) if row.active), None)
     manifest = activate_version(store, wanted)
     if previous is None or previous.id == wanted:
-        typer.echo(f"{wanted} is active in {store}.")
+        echo(f"{wanted} is active in {store}.")
         return
-    typer.echo(f"{wanted} is active in {store}, in place of {previous.id}.")
+    echo(f"{wanted} is active in {store}, in place of {previous.id}.")
     if previous.manifest and previous.manifest.trained and not manifest.trained:
-        typer.echo("That replaces a trained classifier with one that had no labels.", err=True)
+        echo("That replaces a trained classifier with one that had no labels.", err=True)
+
+
+@snapshots.command()
+def copy(
+    source: Annotated[str, typer.Argument(help="STORE for its active version, or STORE@ID.")],
+    target: Annotated[Path, typer.Argument(help="The store to copy into. It is created if missing.")],
+    keep: Annotated[
+        int | None, typer.Option(min=0, help="Then prune the target to this many besides the active one.")
+    ] = None,
+    every: Annotated[
+        float | None,
+        typer.Option(min=0.1, metavar="SECONDS", help="Keep running, and copy each newly activated version."),
+    ] = None,
+) -> None:
+    """Copy a version into another store, check it, and make it the active one there."""
+    from tailsieve.knowledge import store
+
+    def update() -> None:
+        echo(f"{store.copy(source, target).id} is active in {target}.")
+        if keep is not None:
+            store.prune(target, keep=keep)
+
+    if every is None:
+        update()
+        return
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # A container's first process has no default.
+    while True:
+        try:
+            if store.locate(source).id != store.active_id(target):
+                update()
+        except (TailsieveError, OSError) as error:
+            echo(f"Nothing was copied: {error}", err=True)
+        time.sleep(every)
 
 
 @snapshots.command()
@@ -110,9 +146,9 @@ def prune(
         raise TailsieveError(f"prune takes a whole store, not one version. Give {folder}, and --keep.")
     deleted = prune_versions(folder, keep=keep, dry_run=dry_run)
     for version_id in deleted:
-        typer.echo(f"{'Would delete' if dry_run else 'Deleted'} {version_id}.")
+        echo(f"{'Would delete' if dry_run else 'Deleted'} {version_id}.")
     if not deleted:
-        typer.echo("Nothing to delete.")
+        echo("Nothing to delete.")
 
 
 def _split(ref: str | None) -> tuple[Path, str | None]:

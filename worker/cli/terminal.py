@@ -1,23 +1,59 @@
-"""Shows users' text on a terminal as text: no markup, and no control codes."""
+"""Shows users' text on a terminal as text: no markup, and no control codes.
 
+Commands print through this module, and need escape nothing themselves. Each string is one line.
+"""
+
+import logging
+import sys
 from collections.abc import Iterable, Sequence
+from typing import Any
 
+import msgspec
+import typer
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
+
+from tailsieve.worker.service.logs import printable, printable_json
+
+__all__ = ["Notes", "echo", "echo_json", "lines", "plain_console", "print_table", "printable"]
 
 
-def printable(text: str) -> str:
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+def echo(line: str = "", *, err: bool = False) -> None:
+    typer.echo(printable(line), err=err)
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, list):
-        return "\n".join(map(_cell, value))
-    return f"{value:.2f}" if isinstance(value, float) else printable(str(value))
+def echo_json(values: Iterable[object]) -> None:
+    """Print JSON Lines."""
+    encoded = msgspec.json.Encoder().encode_lines(values)
+    typer.echo(printable_json(encoded.decode()).encode() if sys.stdout.isatty() else encoded, nl=False)
 
 
-def plain_console() -> Console:
-    return Console(markup=False, highlight=False, emoji=False)
+class Notes(logging.Handler):
+    """Shows the warnings of a command that keeps no log."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        echo(record.getMessage(), err=True)
+
+
+class _PlainConsole(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        """Every string passes here, whether it is printed or is part of a table."""
+        return super().render_str(printable(text), **options)
+
+
+def plain_console(*, stderr: bool = False, quiet: bool = False) -> Console:
+    return _PlainConsole(markup=False, highlight=False, emoji=False, stderr=stderr, quiet=quiet)
+
+
+def lines(items: Iterable[str]) -> Text:
+    """Several lines, for a console or one cell of a table."""
+    return Text("\n".join(map(printable, items)))
+
+
+def _cell(value: object) -> Text:
+    values = value if isinstance(value, list) else [value]
+    return lines(f"{each:.2f}" if isinstance(each, float) else str(each) for each in values)
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 
-from rich.console import Console
+from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
@@ -18,9 +18,9 @@ def show(console: Console, trip: Trip, snapshot: str) -> None:
     for verdict in trip.verdicts:
         fact = " ".join(verdict.candidate[part] for part in ("subject", "relation", "object"))
         decision = Text(verdict.decision, STYLES[verdict.decision])
-        if fixed := verdict.corrected:
-            fact += f"\n  -> {fixed.subject} {fixed.relation} {fixed.object}"
-        table.add_row(Text(fact), decision, f"{verdict.score:.2f}", verdict.reason)
+        fixed = verdict.corrected
+        correction = [f"  -> {fixed.subject} {fixed.relation} {fixed.object}"] if fixed else []
+        table.add_row(Group(fact, *correction), decision, f"{verdict.score:.2f}", verdict.reason)
     console.print()
     console.print(table)
 
@@ -43,4 +43,4 @@ def show(console: Console, trip: Trip, snapshot: str) -> None:
             "To run it on Kafka, start a broker (`make kafka` in a checkout, with Java 17 and Maven), then:",
             "  tailsieve demo --bootstrap-servers 127.0.0.1:19092",
         ]
-    console.print("\n".join(lines), soft_wrap=True)
+    console.print(*lines, sep="\n", soft_wrap=True)

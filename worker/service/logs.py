@@ -1,5 +1,6 @@
-"""Structured logs on stderr."""
+"""Structured logs on stderr, and the escaping that keeps users' text from acting on a terminal."""
 
+import json
 import logging
 import sys
 from datetime import UTC, datetime
@@ -9,6 +10,16 @@ import msgspec
 from tailsieve.worker.settings import LogFormat
 
 _STANDARD = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
+
+
+def printable(text: str) -> str:
+    """One line, with controls, bidi overrides and all else that is invisible written as Python escapes."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def printable_json(text: str) -> str:
+    """The same for compact JSON or JSON Lines, in JSON's own escapes, so that its value stays the same."""
+    return "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in text)
 
 
 class _Formatter(logging.Formatter):
@@ -21,8 +32,7 @@ class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         fields = self._own | {name: value for name, value in vars(record).items() if name not in _STANDARD}
-        if record.exc_info:
-            fields["traceback"] = self.formatException(record.exc_info)
+        traceback = self.formatException(record.exc_info) if record.exc_info else None
         message = record.getMessage().encode(errors="replace").decode()
         if self._as_json:
             event = {
@@ -31,10 +41,13 @@ class _Formatter(logging.Formatter):
                 "message": message,
                 "pid": record.process,
             }
-            return msgspec.json.encode(event | fields, enc_hook=str).decode()
-        return " ".join(
+            fields |= {"traceback": traceback} if traceback else {}
+            return printable_json(msgspec.json.encode(event | fields, enc_hook=str).decode())
+        line = " ".join(
             [time, record.levelname, message, *(f"{name}={value}" for name, value in fields.items())]
         )
+        # Indented, so that no line of an exception's message can pass for an event.
+        return "\n  ".join(map(printable, [line, *(traceback.split("\n") if traceback else ())]))
 
 
 def start_logging(log_format: LogFormat, slot: int | None = None) -> None:
