@@ -6,9 +6,9 @@ x-worker: &worker
   environment:
     TAILSIEVE_BOOTSTRAP_SERVERS: kafka:9092
     TAILSIEVE_TOPIC: candidates
-  volumes: ["store:/var/lib/tailsieve:ro", "cache:/var/cache/tailsieve"]
+  # The transactional id is made of the host name and a token in /tmp, and must outlive the container.
+  volumes: ["store:/var/lib/tailsieve:ro", "cache:/var/cache/tailsieve", "tmp:/tmp"]
   read_only: true
-  tmpfs: [/tmp]
   cap_drop: [ALL]
   init: true
   stop_grace_period: 30s
@@ -63,12 +63,14 @@ services:
   worker:
     <<: *worker
     command: [run]
+    hostname: worker
     restart: unless-stopped
     ports: ["127.0.0.1:9464:9464"]
 
   replay:
     <<: *worker
     command: [replay, --name, trial, --from, 1d ago]
+    hostname: replay
     profiles: [replay]
 
   prometheus:
@@ -90,4 +92,4 @@ services:
       - ../monitoring/grafana/dashboards.yml:/etc/grafana/provisioning/dashboards/tailsieve.yml:ro
       - ../monitoring/dashboards:/etc/tailsieve/dashboards:ro
 
-volumes: {kafka: {}, store: {}, cache: {}, prometheus: {}}
+volumes: {kafka: {}, store: {}, cache: {}, tmp: {}, prometheus: {}}

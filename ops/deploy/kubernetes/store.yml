@@ -1,4 +1,6 @@
-# The snapshot store, and a job that fills it with the starter knowledge.
+# The shared store, and a job that fills it with the starter knowledge.
+# It may be on NFS, where LMDB and locks are unsafe. So snapshots are only copied to and from it,
+# and one job writes at a time.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {name: tailsieve-store}
@@ -12,6 +14,7 @@ kind: Job
 metadata: {name: tailsieve-build}
 spec:
   backoffLimit: 2
+  podReplacementPolicy: Failed
   template:
     spec:
       restartPolicy: Never
@@ -21,17 +24,28 @@ spec:
         runAsNonRoot: true
         fsGroup: 10001
         seccompProfile: {type: RuntimeDefault}
-      containers:
+      initContainers:
         - name: build
           image: tailsieve:0.1.0-starter
           args: [build, --starter, --out, /var/lib/tailsieve/kb, --activate]
           resources:
             requests: {cpu: "1", memory: 2Gi}
-          securityContext:
+          securityContext: &confined
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: store, mountPath: /var/lib/tailsieve}
+      containers:
+        - name: publish
+          image: tailsieve:0.1.0-starter
+          args: [snapshots, copy, /var/lib/tailsieve/kb, /mnt/shared/kb]
+          resources:
+            requests: {cpu: 100m, memory: 128Mi}
+          securityContext: *confined
+          volumeMounts:
+            - {name: store, mountPath: /var/lib/tailsieve, readOnly: true}
+            - {name: shared, mountPath: /mnt/shared}
       volumes:
-        - name: store
+        - {name: store, emptyDir: {}}
+        - name: shared
           persistentVolumeClaim: {claimName: tailsieve-store}

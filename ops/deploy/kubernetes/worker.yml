@@ -1,4 +1,5 @@
-# One process a pod, so that the probes cover every process.
+# One worker process a pod, so that the probes cover every process.
+# It serves from the pod's own copy of the store, since LMDB is unsafe on a network file system.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: tailsieve}
@@ -11,7 +12,10 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: tailsieve}
-      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9464"}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9464"
+        kubectl.kubernetes.io/default-container: worker
     spec:
       # Services would otherwise set TAILSIEVE_* variables.
       enableServiceLinks: false
@@ -22,6 +26,19 @@ spec:
         fsGroup: 10001
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
+      initContainers:
+        - name: fetch
+          image: tailsieve:0.1.0
+          args: [snapshots, copy, /mnt/shared/kb, /var/lib/tailsieve/kb]
+          resources: &small
+            requests: {cpu: 100m, memory: 128Mi}
+          securityContext: &confined
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts: &stores
+            - {name: shared, mountPath: /mnt/shared, readOnly: true}
+            - {name: store, mountPath: /var/lib/tailsieve}
       containers:
         - name: worker
           image: tailsieve:0.1.0
@@ -49,18 +66,23 @@ spec:
           resources:
             requests: {cpu: "1", memory: 1Gi}
             limits: {memory: 2Gi}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
+          securityContext: *confined
           volumeMounts:
             - {name: store, mountPath: /var/lib/tailsieve, readOnly: true}
             - {name: cache, mountPath: /var/cache/tailsieve}
             - {name: tmp, mountPath: /tmp}
+        - name: follow
+          image: tailsieve:0.1.0
+          args: [snapshots, copy, /mnt/shared/kb, /var/lib/tailsieve/kb, --every, "30", --keep, "1"]
+          resources: *small
+          securityContext: *confined
+          volumeMounts: *stores
       volumes:
-        - name: store
-          persistentVolumeClaim: {claimName: tailsieve-store}
+        - name: shared
+          persistentVolumeClaim: {claimName: tailsieve-store, readOnly: true}
+        - {name: store, emptyDir: {}}
         - {name: cache, emptyDir: {}}
+        # Keeps the transactional id when the container restarts.
         - {name: tmp, emptyDir: {}}
 ---
 apiVersion: v1
