@@ -15,6 +15,8 @@ MAX_SENTENCE = 20_000
 MAX_CANDIDATES = 10_000
 MAX_GROWTH = 100
 """What a record's candidates share, counted once for each of them, beside the record's own size."""
+MAX_OUTPUT = 48 << 20
+"""The bytes of all that one Kafka record gives, which must fit one transaction and a worker's memory."""
 TERMS = Triple.__struct_fields__
 
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
@@ -66,6 +68,18 @@ def check_count(count: int) -> None:
             "too_many_candidates",
             f"{count:,} candidates are over the limit of {MAX_CANDIDATES:,} a record. Split them up",
         )
+
+
+def too_much_output(size: int, most: int) -> str:
+    return (
+        f"With the key, headers and fields that each repeats, the verdicts would take {size >> 20:,} MiB or "
+        f"more, over the limit of {most >> 20:,} MiB a record. Split it up"
+    )
+
+
+def check_output(size: int, most: int) -> None:
+    if size > most:
+        raise RefusalError("too_much_output", too_much_output(size, most))
 
 
 def brackets_of(data: bytes) -> bytes:

@@ -18,6 +18,7 @@ Cause = Literal[
     "sentence_too_long",
     "nested_too_deep",
     "too_many_candidates",
+    "too_much_output",
     "unconvertible",
     "verdict_too_big",
 ]

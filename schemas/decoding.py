@@ -1,210 +1,206 @@
-"""From a record's bytes to candidates. Bad input gives a `Fault`, never an exception."""
+"""From records' bytes to candidates. Bad input gives a `Fault`, never an exception."""
 
 import codecs
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from operator import attrgetter
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple, cast
 
 import msgpack
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw
 
 from tailsieve.schemas import checks, loose
-from tailsieve.schemas.checks import MAX_GROWTH, MAX_TERM
+from tailsieve.schemas.checks import MAX_GROWTH
 from tailsieve.schemas.dialect import Dialect, Translator
-from tailsieve.schemas.encoding import Format, encoder
-from tailsieve.schemas.events import Candidate
+from tailsieve.schemas.encoding import Format
 from tailsieve.schemas.extractors import Fields
 from tailsieve.schemas.faults import UNREADABLE, Fault, RefusalError, diagnose
+from tailsieve.schemas.items import Items, Origin
 from tailsieve.schemas.loose import MSGPACK_ARRAYS, MSGPACK_MAPS
+from tailsieve.schemas.reading import CandidateReader
 
-_TERMS = tuple(map(attrgetter, checks.TERMS))
-_OPEN_BRACE = ord("{")
 _JSON_SPACE = b" \t\r\n"
+_TO_SPLIT = ord("[")
+# Over the first bytes of some records: a run of JSON objects, a run of msgpack maps, or any one other.
+_RUNS = re.compile(rb"(?P<json>\{+)|(?P<msgpack>[%b]+)|." % bytes(sorted(MSGPACK_MAPS)), re.DOTALL)
 
 
-class Item(Struct, gc=False):
-    """A readable candidate.
+class _Plain(NamedTuple):
+    """An item, written as a plain candidate."""
 
-    `original` has all of its fields, in the output format, ready to be a verdict's `candidate`.
-    `index` is its place in its record, or None if it is the record. `data` and `shared` are as in a `Fault`.
-    """
-
-    candidate: Candidate
-    original: Raw
-    data: bytes
-    index: int | None
-    shared: bytes | None = None
+    text: bytes
+    origin: Origin
 
 
 class RecordDecoder:
-    """Reads JSON or msgpack, told apart by the first byte, that holds one candidate or several."""
+    """Reads JSON or msgpack, told apart by the first byte, that holds one candidate or several.
 
-    def __init__(self, output: Format = "json", dialect: Dialect | None = None) -> None:
+    A record is refused if the fields that its candidates share, counted for each, pass `most_shared` bytes.
+    """
+
+    def __init__(
+        self, output: Format = "json", dialect: Dialect | None = None, most_shared: int = sys.maxsize
+    ) -> None:
         dialect = dialect or Dialect()
         self._is_plain, self._translator = dialect.is_plain, Translator(dialect)
-        self._writes_json = output == "json"
-        self._encode = encoder(output)
-        self._json_candidate = msgspec.json.Decoder(Candidate).decode
+        self._reader, self._most_shared = CandidateReader(output), most_shared
         self._json_array = msgspec.json.Decoder(list[Raw]).decode
-        self._msgpack_candidate = msgspec.msgpack.Decoder(Candidate).decode
         self._msgpack_array = msgspec.msgpack.Decoder(list[Raw]).decode
 
-    def decode(self, record: bytes) -> list[Item | Fault]:
-        """One entry for each item, in order, or one fault for the whole record. Never empty."""
-        try:
-            entries = self._decode_own(record) if self._is_plain else self._decode_foreign(record)
-        except UNREADABLE as error:
-            return [self._fault(error, record, None)]
-        if (
-            type(entries[0]) is Fault
-            and Item not in map(type, entries)
-            and (advice := self._advice(record, None))
-        ):
-            return [Fault("other_format", advice, record, None)]
-        return entries
+    def decode(
+        self,
+        values: Sequence[bytes | None],
+        most_items: int = sys.maxsize,
+        most_bytes: int = sys.maxsize,
+        apart: Mapping[int, Origin] | None = None,
+    ) -> Items:
+        """Each record but a tombstone gives a candidate or a fault for each item, or one fault for it all.
 
-    def decode_item(self, data: bytes, index: int, shared: bytes | None) -> Item | Fault:
-        """An item that was set apart from its record."""
-        try:
-            around = loose.load(shared) if shared else {}
-            if not isinstance(around, dict):
-                raise RefusalError("malformed", "The shared fields are not an object")
-            return self._translate(loose.load(data), around, loose.format_of(data), (data, index, shared))
-        except UNREADABLE as error:
-            return self._fault(error, data, index, shared)
-
-    def decode_plain(self, records: list[bytes]) -> list[Candidate] | None:
-        """The usual batch, checked as a whole: each record a short, flat JSON candidate on one line.
-
-        None for any other batch, whose records then go through `decode`.
+        It stops once the records that it splits have reached either limit. `apart` has the rows that are
+        single items, set apart from their records.
         """
-        joined = b"".join(records)
-        flat = joined.count(b"{") == len(records) and not any(mark in joined for mark in (b"[", b"\n", b"\r"))
-        short = max(map(len, records), default=0) <= MAX_TERM
-        if not (self._is_plain and self._writes_json and flat and short):
-            return None
-        try:
-            joined.decode()
-            candidates = list(map(self._json_candidate, records))
-        except UNREADABLE:
-            return None
-        filled = all(all(map(str.strip, map(term, candidates))) for term in _TERMS)
-        return candidates if filled and all(record[0] == _OPEN_BRACE for record in records) else None
+        items, texts, apart = Items(), list[bytes](), apart or {}
+        sources: list[Format] = []
+        for rows, source in self._runs(values, apart):
+            if source:
+                whole = cast(list[bytes], values[rows.start : rows.stop])
+                items.rows += rows
+                items.data += whole
+                items.indexes += [None] * len(rows)
+                items.shared += [None] * len(rows)
+                texts += whole
+                sources += [source] * len(rows)
+            elif (value := values[rows.start]) is not None:
+                for entry in self._split(value, apart.get(rows.start)):
+                    if isinstance(entry, Fault):
+                        items.faults.append((rows.start, entry))
+                    else:
+                        items.add_origin(rows.start, entry.origin)
+                        texts.append(entry.text)
+                        sources.append(loose.format_of(value))
+                        most_bytes -= len(entry.text)
+            items.records = rows.stop
+            if len(texts) + len(items.faults) >= most_items or most_bytes <= 0:
+                break
+        self._read(items, texts, sources, apart)
+        self._name_other_shapes(items, values, apart)
+        return items
 
-    def _decode_own(self, record: bytes) -> list[Item | Fault]:
-        first = record[0] if record else None
-        if first == _OPEN_BRACE:
-            return [Item(*self._read_json(record), record, None)]
-        if first in MSGPACK_MAPS:
-            return [Item(*self._read_msgpack(record), record, None)]
-        if first in MSGPACK_ARRAYS:
-            items, read = self._split_msgpack(record), self._read_msgpack
+    def _runs(
+        self, values: Sequence[bytes | None], apart: Mapping[int, Origin]
+    ) -> Iterator[tuple[range, Format | None]]:
+        """Rows that are each one plain candidate, with their format, or one row that must be split."""
+        firsts = bytearray([value[0] if value and self._is_plain else _TO_SPLIT for value in values])
+        for row in apart:
+            firsts[row] = _TO_SPLIT
+        return ((range(*run.span()), cast(Format | None, run.lastgroup)) for run in _RUNS.finditer(firsts))
+
+    def _read(
+        self, items: Items, texts: list[bytes], sources: list[Format], apart: Mapping[int, Origin]
+    ) -> None:
+        failed = set()
+        for source, run in groupby(sources):
+            first = len(items.candidates)
+            candidates, originals, errors = self._reader.read(texts[first : first + len(list(run))], source)
+            items.candidates += candidates
+            items.originals += originals
+            for place, error in ((first + at, error) for at, error in errors.items()):
+                origin = Origin(items.data[place], items.indexes[place], items.shared[place])
+                if self._is_plain and items.rows[place] not in apart:
+                    items.faults.append((items.rows[place], self._fault(error, origin)))
+                else:
+                    items.faults.append(items.fault_at(place, *diagnose(error, texts[place])))
+                failed.add(place)
+        items.drop(failed)
+        items.sort_faults()
+
+    def _name_other_shapes(
+        self, items: Items, values: Sequence[bytes | None], apart: Mapping[int, Origin]
+    ) -> None:
+        """A record that gives no candidate may be another extractor's."""
+        barren = {row for row, _ in items.faults}.difference(items.rows if items.faults else (), apart)
+        advised = ((row, value, self._advice(value, None)) for row in barren if (value := values[row]))
+        items.refuse(
+            {row: Fault("other_format", advice, value, None) for row, value, advice in advised if advice}
+        )
+
+    def _split(self, value: bytes, origin: Origin | None) -> Sequence[_Plain | Fault]:
+        try:
+            if origin:
+                around = loose.load(origin.shared) if origin.shared else {}
+                if not isinstance(around, dict):
+                    raise RefusalError("malformed", "The shared fields are not an object")
+                return [self._translate(loose.load(value), around, loose.format_of(value), origin)]
+            return self._split_own(value) if self._is_plain else self._split_foreign(value)
+        except UNREADABLE as error:
+            return [self._fault(error, origin or Origin(value))]
+
+    def _split_own(self, record: bytes) -> list[_Plain]:
+        if record and record[0] in MSGPACK_ARRAYS:
+            parts = self._split_msgpack(record)
         else:
             text = record.removeprefix(codecs.BOM_UTF8).lstrip(_JSON_SPACE)
             if text and not text.startswith(b"["):
-                return [Item(*self._read_json(text), record, None)]
-            items, read = self._split_json(text) if text else [], self._read_json
-        checks.check_count(len(items))
-        entries: list[Item | Fault] = []
-        for index, data in enumerate(map(bytes, items)):
-            try:
-                entries.append(Item(*read(data), data, index))
-            except UNREADABLE as error:
-                entries.append(self._fault(error, data, index))
-        return entries
+                return [_Plain(text, Origin(record))]
+            parts = self._split_json(text) if text else []
+        checks.check_count(len(parts))
+        return [_Plain(data, Origin(data, index)) for index, data in enumerate(map(bytes, parts))]
 
-    def _decode_foreign(self, record: bytes) -> list[Item | Fault]:
+    def _split_foreign(self, record: bytes) -> list[_Plain | Fault]:
         value, source = loose.load(record) if record.strip() else [], loose.format_of(record)
         documents = list(self._translator.split(value))
         checks.check_count(sum(len(document.items) for document in documents))
-        entries: list[Item | Fault] = []
-        room = MAX_GROWTH * len(record)
-        for items, around in documents:
+        entries: list[_Plain | Fault] = []
+        repeated = 0
+        for parts, around in documents:
             shared = loose.dump(around, source) if around else None
-            if (room := room - len(items) * len(shared or b"")) < 0:
+            repeated += len(parts) * len(shared or b"")
+            if repeated > MAX_GROWTH * len(record):
                 raise RefusalError(
                     "too_many_candidates",
                     f"With the fields that they share, the candidates are over the limit of {MAX_GROWTH} "
                     "times the record's size. Split them up",
                 )
-            for item in items:
+            checks.check_output(repeated, self._most_shared)
+            for part in parts:
                 origin = (
-                    (record, None, None)
-                    if item is value
-                    else (loose.dump(item, source), len(entries), shared)
+                    Origin(record)
+                    if part is value
+                    else Origin(loose.dump(part, source), len(entries), shared)
                 )
-                entries.append(self._translate(item, around, source, origin))
+                entries.append(self._translate(part, around, source, origin))
         return entries
 
-    def _translate(
-        self, item: Any, around: Fields, source: Format, origin: tuple[bytes, int | None, bytes | None]
-    ) -> Item | Fault:
+    def _translate(self, item: Any, around: Fields, source: Format, origin: Origin) -> _Plain | Fault:
         """The item is written as a plain candidate, and so meets the same checks as one."""
-        plain = b""
         try:
-            plain = loose.dump(self._translator.read(item, around), source)
-            candidate, original = (self._read_json if source == "json" else self._read_msgpack)(plain)
+            return _Plain(loose.dump(self._translator.read(item, around), source), origin)
         except UNREADABLE as error:
-            cause, detail = diagnose(error, plain)
-            return Fault(cause, detail, *origin) if plain else self._fault(error, *origin)
-        return Item(candidate, original, *origin)
+            return self._fault(error, origin)
 
-    def _fault(self, error: Exception, data: bytes, index: int | None, shared: bytes | None = None) -> Fault:
-        cause, detail = diagnose(error, data)
-        if cause == "invalid_candidate" and (advice := self._advice(data, index)):
+    def _fault(self, error: Exception, origin: Origin) -> Fault:
+        cause, detail = diagnose(error, origin.data)
+        if cause == "invalid_candidate" and (advice := self._advice(origin.data, origin.place)):
             cause, detail = "other_format", advice
         elif "missing required field" in detail:
             detail += ". If it has another name, map it with --field"
-        return Fault(cause, detail, data, index, shared)
+        return Fault(cause, detail, *origin)
 
     def _advice(self, data: bytes, index: int | None) -> str | None:
         with suppress(*UNREADABLE):
             return self._translator.advice(loose.load(data), is_item=index is not None)
         return None
 
-    def _read_json(self, data: bytes) -> tuple[Candidate, Raw]:
-        if not data.isascii():
-            data.decode()  # msgspec does not check the text of the fields that it skips.
-        try:
-            candidate = self._json_candidate(data)
-        except msgspec.ValidationError:
-            candidate = checks.as_candidate(msgspec.json.decode(data))
-        checks.check_limits(candidate)
-        checks.check_json_nesting(data)
-        if not self._writes_json:
-            try:
-                return candidate, self._convert(msgspec.json.decode(data))
-            except msgspec.ValidationError as error:
-                raise RefusalError("unconvertible", str(error)) from error
-        if b"\n" in data or b"\r" in data:  # A verdict must fit on one line of JSON Lines.
-            data = msgspec.json.format(data, indent=-1)
-        return candidate, Raw(data)
-
-    def _read_msgpack(self, data: bytes) -> tuple[Candidate, Raw]:
-        # A pass that builds nothing goes first: it finds a false length without allocating for it.
-        try:
-            candidate = self._msgpack_candidate(data)
-        except msgspec.ValidationError:
-            msgspec.msgpack.decode(data, type=Raw)
-            candidate = None
-        try:
-            fields = msgspec.msgpack.decode(data)
-        except (TypeError, OverflowError, msgspec.ValidationError) as error:
-            raise RefusalError("unconvertible", str(error)) from error
-        candidate = candidate or checks.as_candidate(fields)
-        checks.check_limits(candidate)
-        checks.check_numbers(candidate)
-        checks.check_nesting(fields)
-        return candidate, self._convert(fields) if self._writes_json else Raw(data)
-
     def _split_json(self, text: bytes) -> list[Raw]:
         try:
             return self._json_array(text)
         except msgspec.DecodeError:
-            items = loose.load(text)
-            checks.check_count(len(items))
-            return [Raw(loose.dump(item, "json")) for item in items]
+            parts = loose.load(text)
+            checks.check_count(len(parts))
+            return [Raw(loose.dump(part, "json")) for part in parts]
 
     def _split_msgpack(self, record: bytes) -> list[Raw]:
         header = msgpack.Unpacker()
@@ -214,9 +210,3 @@ class RecordDecoder:
         except msgpack.OutOfData as error:
             raise RefusalError("malformed", "Input data was truncated") from error
         return self._msgpack_array(record)
-
-    def _convert(self, fields: object) -> Raw:
-        try:
-            return Raw(self._encode(fields))
-        except (TypeError, OverflowError) as error:
-            raise RefusalError("unconvertible", f"The output format cannot hold a field: {error}") from error

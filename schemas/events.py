@@ -76,13 +76,17 @@ class Claims(Struct, omit_defaults=True, gc=False):
     object_type: Claim | None = None
 
 
-class Source(Struct, gc=False):
-    """Where a candidate came from. `index` is its place within its record."""
+class Source(Struct, omit_defaults=True, gc=False):
+    """Where a candidate came from. `index` is its place within its record.
+
+    `topic_id` is there if the topic was deleted and made again, so that an older one had the same offsets.
+    """
 
     topic: str
     partition: int
     offset: int
     index: int
+    topic_id: str | None = None
 
 
 class Verdict(Struct, omit_defaults=True, gc=False):

@@ -1,6 +1,7 @@
 """The worker's settings, as small frozen types that check themselves."""
 
 import re
+import sys
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -11,6 +12,8 @@ from tailsieve.worker.security import Security
 
 Channel = Literal["accepted", "rejected", "abstained", "dead-letters"]
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
+UNLIMITED = dict.fromkeys(CHANNELS, sys.maxsize)
+"""The capacity of outputs that are no topics."""
 LogFormat = Literal["auto", "json", "text"]
 Client = Literal["kafka-python", "librdkafka"]
 Start = Literal["earliest", "latest"]
@@ -81,14 +84,25 @@ class Cluster:
 
 @dataclass(frozen=True)
 class BatchLimit:
-    """A batch ends at `records`, or with the record that takes its values to `bytes`."""
+    """A batch ends with the record that reaches any of these.
 
-    records: int = 2_000
-    bytes: int = 2 << 20
+    Tombstones and dead letters count as `candidates`. `text` is in characters of sentences, `bytes` is what
+    the batch will publish, and `seconds` is the time spent judging.
+    """
+
+    candidates: int = 20_000
+    text: int = 4 << 20
+    bytes: int = 16 << 20
+    seconds: float = 2
 
     def __post_init__(self) -> None:
-        if self.records < 1 or self.bytes < 1:
+        if min(self.candidates, self.text, self.bytes) < 1:
             raise TailsieveError("A batch must hold a record. Give --batch-size 1 or more.")
+
+    def scaled(self, share: float) -> "BatchLimit":
+        sizes = (max(int(size * share), 1) for size in (self.candidates, self.text, self.bytes))
+        candidates, text, size = sizes
+        return BatchLimit(candidates, text, size, self.seconds)
 
 
 @dataclass(frozen=True)
@@ -98,7 +112,7 @@ class Service:
     dialect: Dialect = field(default_factory=Dialect)
     output_format: Format = "json"
     no_abstain: bool = False
-    batch_size: int | None = None
+    batch_size: int = BatchLimit.candidates
     processes: int = 1
     client: Client = "kafka-python"
     metrics_host: str = "127.0.0.1"
@@ -108,7 +122,4 @@ class Service:
 
     @property
     def batch_limit(self) -> BatchLimit:
-        """A transaction's round trips cost the same with either client, so the quicker one takes more at
-        once.
-        """
-        return BatchLimit(self.batch_size or (20_000 if self.client == "librdkafka" else BatchLimit.records))
+        return BatchLimit(self.batch_size)

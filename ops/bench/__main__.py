@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("--snapshot", help="a store to use, instead of building the benchmark snapshot")
     parser.add_argument("--larger", help="a far larger snapshot, for the memory table")
     parser.add_argument("--quix-python", default=sys.executable, help="a Python that has quixstreams")
-    parser.add_argument("--records", type=int, default=300_000)
+    parser.add_argument("--records", type=int, default=600_000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--soak", type=int, default=10_000_000, help="candidates for the memory table")
     parser.add_argument("--share", type=float, action="append", help="of Probase's size; default: 0.1 and 1")

@@ -16,7 +16,7 @@ from ops.bench.stage import Stage
 from tailsieve.knowledge import Validator
 from tailsieve.schemas.events import Candidate
 
-WORKERS = {"worker:kafka-python": "kafka-python", "worker:librdkafka": "quix"}  # Each with its rival.
+WORKERS = ("worker:kafka-python", "worker:librdkafka")
 _BATCH = 2000
 
 
@@ -49,19 +49,21 @@ def scorer(snapshot: str, data: Path, stream: list[Candidate], rounds: int) -> I
 
 
 def throughput(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[str]:
-    topic, names = (
-        stage.topic(candidates.encoded(stream)),
-        [name for pair in WORKERS.items() for name in pair],
-    )
-    runs = [[stage.throughput(name, topic, len(stream)) for name in names] for _ in range(rounds)]
-    rates = dict(
-        zip(names, (median(run.per_second for run in own) for own in zip(*runs, strict=True)), strict=True)
-    )
-    yield "| Contestant | Records a second | CPU µs a record | Throughput beside its rival |"
-    yield "|---|---:|---:|---:|"
-    for name, own in zip(names, zip(*runs, strict=True), strict=True):
-        ratio = f"{rates[name] / rates[WORKERS[name]]:.2f}" if name in WORKERS else ""
-        yield f"| {name} | {rates[name]:,.0f} | {median(run.cpu_us for run in own):.1f} | {ratio} |"
+    """Half as many records come one a batch, since they are slow to feed."""
+    yield "| The producer sends | Contestant | Records a second | CPU µs a record | Beside Quix Streams |"
+    yield "|---|---|---:|---:|---:|"
+    values, names = candidates.encoded(stream), ["quix", *WORKERS]
+    for sent, count, batched in (
+        ("Batches", len(values), True),
+        ("One record a batch", len(values) // 2, False),
+    ):
+        topic = stage.topic(values[:count], batched=batched)
+        runs = zip(
+            *([stage.throughput(name, topic, count) for name in names] for _ in range(rounds)), strict=True
+        )
+        medians = [(median(run.per_second for run in own), median(run.cpu_us for run in own)) for own in runs]
+        for name, (rate, cpu) in zip(names, medians, strict=True):
+            yield f"| {sent} | {name} | {rate:,.0f} | {cpu:.1f} | {rate / medians[0][0]:.2f} |"
 
 
 def latency(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[str]:
@@ -86,7 +88,7 @@ def memory(stage: Stage, stream: list[Candidate], total: int, larger: str | None
     for name, (snapshot, facts) in streams.items():
         records = [msgspec.json.encode(facts[first : first + 10]) for first in range(0, len(facts), 10)]
         topic = stage.topic(records[place % len(records)] for place in range(total // 10))
-        run = stage.throughput("worker:librdkafka", topic, total // 10, snapshot)
+        run = stage.throughput(WORKERS[0], topic, total // 10, snapshot)
         size = sum(file.stat().st_size for file in Validator.open(snapshot).snapshot.folder.iterdir())
         early, late = run.samples[len(run.samples) // 10].private_bytes, run.samples[-1].private_bytes
         rate = 10 * run.per_second

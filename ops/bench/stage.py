@@ -56,20 +56,21 @@ class Stage:
 
     def __post_init__(self) -> None:
         self._admin = KafkaAdminClient(bootstrap_servers=self.address)
-        self._producer = Producer(
-            {"bootstrap.servers": self.address, "linger.ms": 1, "compression.type": "lz4"}
-        )
+        settings = {"bootstrap.servers": self.address, "linger.ms": 1, "compression.type": "lz4"}
+        self._producer = Producer(settings)
+        self._unbatched = Producer(settings | {"batch.num.messages": 1})
 
-    def topic(self, values: Iterable[bytes] = (), name: str | None = None) -> str:
+    def topic(self, values: Iterable[bytes] = (), name: str | None = None, *, batched: bool = True) -> str:
+        producer = self._producer if batched else self._unbatched
         name = name or f"bench-{uuid.uuid4().hex[:8]}"
         self._admin.create_topics(
             {name: {"num_partitions": PARTITIONS, "replication_factor": 1}}, wait_for_metadata=True
         )
         for number, value in enumerate(values):
-            self._producer.produce(name, value, b"%d" % number)
+            producer.produce(name, value, b"%d" % number)
             if number % 20_000 == 0:
-                self._producer.flush()
-        self._producer.flush()
+                producer.flush()
+        producer.flush()
         return name
 
     @contextmanager

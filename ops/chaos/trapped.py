@@ -21,7 +21,7 @@ def install(trap: Path) -> None:
                 trap.unlink()
                 signal.raise_signal(signal.Signals[name])
 
-    def between(before: str | None, call: Callable[..., Any], after: str) -> Callable[..., Any]:
+    def between(before: str | None, call: Callable[..., Any], after: str | None) -> Callable[..., Any]:
         def trapped(*arguments: Any, **options: Any) -> Any:
             reach(before)
             result = call(*arguments, **options)
@@ -34,19 +34,16 @@ def install(trap: Path) -> None:
     for library, name in (("kafka", "KafkaProducer"), ("confluent_kafka", "Producer")):
         module = importlib.import_module(library)
         producer = getattr(module, name)
-        send_offsets = between("flushed", producer.send_offsets_to_transaction, "offsets-sent")
-        setattr(module, name, type(name, (producer,), {"send_offsets_to_transaction": send_offsets}))
+        steps = {
+            "flush": between("published", producer.flush, None),
+            "send_offsets_to_transaction": between(
+                "flushed", producer.send_offsets_to_transaction, "offsets-sent"
+            ),
+        }
+        setattr(module, name, type(name, (producer,), steps))
 
-    job: Any = importlib.import_module("tailsieve.worker.service.job")
-    open_transport = job.open_transport
-
-    def open_trapped(*arguments: Any, **options: Any) -> Any:
-        transport = open_transport(*arguments, **options)
-        transport.publish = between("judged", transport.publish, "published")
-        transport.commit = between(None, transport.commit, "committed")
-        return transport
-
-    job.open_transport = open_trapped
+    transport = importlib.import_module("tailsieve.worker.transports.kafka.transport").KafkaTransport
+    transport.commit = between("judged", transport.commit, "committed")
 
 
 if __name__ == "__main__":

@@ -3,16 +3,18 @@
 from contextlib import closing
 
 from ops.chaos.audit import audit
-from tailsieve.worker.loop import Worker
 from tailsieve.worker.settings import BatchLimit, Cluster
-from tailsieve.worker.transports.kafka import KafkaTransport
+from tailsieve.worker.stream.loop import Worker
+from tailsieve.worker.transports.kafka.transport import KafkaTransport
+
+SMALL = BatchLimit(200)
 
 
-def connect(stream, batch=200, transaction_timeout=5, client="kafka-python"):
+def connect(stream, transaction_timeout=5, client="kafka-python"):
     cluster = Cluster(
         stream.address, connect_timeout=30, session_timeout=3, transaction_timeout=transaction_timeout
     )
-    return closing(KafkaTransport(cluster, stream.route, BatchLimit(batch), client=client))
+    return closing(KafkaTransport(cluster, stream.route, client))
 
 
 def feed(stream, count, codec="none"):
@@ -22,7 +24,7 @@ def feed(stream, count, codec="none"):
 
 def work_off(stream, validator, client="kafka-python"):
     with connect(stream, client=client) as transport:
-        return Worker(transport, validator).run(until_drained=True)
+        return Worker(transport, validator, limit=SMALL).run(until_drained=True)
 
 
 def assert_exactly_once(stream):

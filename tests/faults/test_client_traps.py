@@ -8,18 +8,14 @@ import pytest
 from kafka import KafkaAdminClient, KafkaProducer, errors
 
 from ops.chaos.stream import CODECS
-from tailsieve.worker.loop import Worker
-from tailsieve.worker.transports.interface import BatchAbortedError, Output
+from tailsieve.worker.stream.loop import Worker
+from tailsieve.worker.transports.interface import TransportError
+from tailsieve.worker.transports.kafka import internals
 from tests.faults.checks import assert_exactly_once, connect, feed, work_off
-from tests.worker.streams import eventually
+from tests.worker.streams import echoed, eventually, polled
 
 
-def publish_a_batch(transport):
-    records = eventually(transport.poll)
-    transport.publish([Output("accepted", each.partition, each.key, each.value, []) for each in records])
-
-
-def test_a_commit_fails_if_the_epoch_moved_after_the_transaction_began(stream, validator):
+def test_a_commit_fails_if_the_epoch_moved_after_the_transaction_began(stream, validator, monkeypatch):
     def ongoing():
         listings = [each for node in admin.list_transactions().values() for each in node]
         names = [each.transactional_id for each in listings if each.state.value == "Ongoing"]
@@ -30,12 +26,20 @@ def test_a_commit_fails_if_the_epoch_moved_after_the_transaction_began(stream, v
         closing(KafkaAdminClient(bootstrap_servers=stream.address)) as admin,
         connect(stream, transaction_timeout=30) as transport,
     ):
-        publish_a_batch(transport)
-        [name] = eventually(ongoing)
-        with KafkaProducer(bootstrap_servers=stream.address, transactional_id=name) as rival:
-            rival.init_transactions()
-        with pytest.raises(BatchAbortedError):
-            transport.commit()
+        records, send_batch = polled(transport), internals.send_batch
+
+        def fence_midway(producer, *batch):
+            monkeypatch.undo()
+            send_batch(producer, *batch)
+            producer.flush()
+            [name] = eventually(ongoing)
+            with KafkaProducer(bootstrap_servers=stream.address, transactional_id=name) as rival:
+                rival.init_transactions()
+            return send_batch(producer, *batch)
+
+        monkeypatch.setattr(internals, "send_batch", fence_midway)
+        with pytest.raises(TransportError):
+            transport.commit(records, echoed(records))
         assert stream.judged() == 0
         Worker(transport, validator).run(until_drained=True)
     assert_exactly_once(stream)
@@ -64,10 +68,12 @@ def test_a_commit_gives_up_while_the_broker_is_away(stream, broker, validator, m
 
     feed(stream, 100)
     with connect(stream, transaction_timeout=2) as transport, ThreadPoolExecutor(1) as threads:
-        publish_a_batch(transport)
+        records = polled(transport)
         monkeypatch.setattr(KafkaProducer, "send_offsets_to_transaction", crash_first)
         try:
-            assert isinstance(threads.submit(transport.commit).exception(90), BatchAbortedError)
+            assert isinstance(
+                threads.submit(transport.commit, records, echoed(records)).exception(90), TransportError
+            )
         finally:
             broker.kill()
             broker.start()

@@ -11,8 +11,8 @@ from jsonschema import Draft202012Validator
 
 from tailsieve.schemas import specs
 from tailsieve.schemas.dead_letter import DeadLetter
-from tailsieve.schemas.decoding import Item, RecordDecoder
 from tailsieve.schemas.events import Evidence, Source, Verdict
+from tests.fixtures.decoding import Item, OneByOne
 
 PUBLISHED = Path(__file__).parents[2] / "docs" / "schemas"
 FACT = {"subject": "kestrel", "relation": "isA", "object": "bird"}
@@ -41,7 +41,7 @@ def test_published_files_have_not_drifted():
     ],
 )
 def test_schema_and_decoder_agree(change, valid):
-    (entry,) = RecordDecoder().decode(json.dumps(FACT | change).encode())
+    (entry,) = OneByOne().entries(json.dumps(FACT | change).encode())
     assert isinstance(entry, Item) is schema("candidate").is_valid(FACT | change) is valid
 
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tailsieve.schemas.decoding import Item, RecordDecoder
 from tailsieve.schemas.events import Candidate
 from tailsieve.schemas.faults import Fault
+from tests.fixtures.decoding import Item, OneByOne
 
 FACT = {"subject": "Zürich", "relation": "isA", "object": "city"}
 OPEN = b'{"subject":"a","relation":"isA","object":"b",'
@@ -33,14 +33,14 @@ def nested(levels):
 @given(values, formats, formats)
 def test_other_fields_pass_through(extra, source, output):
     fields = {**FACT, "id": 7, "sentence": None, "extra": extra}
-    [item] = RecordDecoder(output).decode(DUMP[source](fields))
+    [item] = OneByOne(output).entries(DUMP[source](fields))
     assert item.candidate == Candidate(**FACT, id=7)
     assert LOAD[output](bytes(item.original)) == fields
 
 
 @pytest.mark.parametrize("source", DUMP)
 def test_a_broken_item_fails_alone(source):
-    first, broken, last = RecordDecoder().decode(DUMP[source]([FACT, {"subject": "x"}, FACT]))
+    first, broken, last = OneByOne().entries(DUMP[source]([FACT, {"subject": "x"}, FACT]))
     assert (type(first), first.index, type(last), last.index) == (Item, 0, Item, 2)
     assert (broken.cause, broken.index) == ("invalid_candidate", 1)
     assert broken.data == DUMP[source]({"subject": "x"})
@@ -48,7 +48,7 @@ def test_a_broken_item_fails_alone(source):
 
 
 def test_a_mark_and_indentation_are_read_onto_one_line():
-    [item] = RecordDecoder().decode(b"\xef\xbb\xbf\r\n" + json.dumps(FACT, indent=2).encode() + b"\n")
+    [item] = OneByOne().entries(b"\xef\xbb\xbf\r\n" + json.dumps(FACT, indent=2).encode() + b"\n")
     assert b"\n" not in bytes(item.original)
     assert json.loads(bytes(item.original)) == FACT
 
@@ -64,7 +64,7 @@ def test_a_mark_and_indentation_are_read_onto_one_line():
     ],
 )
 def test_limits_are_exact_and_named(source, make, limit, cause):
-    decode = RecordDecoder().decode
+    decode = OneByOne().entries
     assert {type(entry) for entry in decode(DUMP[source](make(limit)))} == {Item}
     [fault] = decode(DUMP[source](make(limit + 1)))
     assert fault.cause == cause
@@ -94,15 +94,15 @@ BAD = [
 
 @pytest.mark.parametrize(("record", "cause"), BAD, ids=[cause for _, cause in BAD])
 def test_a_bad_record_keeps_its_bytes_and_names_the_cause(record, cause):
-    [fault] = RecordDecoder().decode(record)
+    [fault] = OneByOne().entries(record)
     assert (fault.cause, fault.data, fault.index) == (cause, record, None)
 
 
 @pytest.mark.parametrize("number", [b"1e999", b"9" * 30])
 def test_a_number_beyond_msgpack_passes_only_as_json(number):
     record = OPEN + b'"x":' + number + b"}"
-    assert bytes(RecordDecoder("json").decode(record)[0].original) == record
-    assert RecordDecoder("msgpack").decode(record)[0].cause == "unconvertible"
+    assert bytes(OneByOne("json").entries(record)[0].original) == record
+    assert OneByOne("msgpack").entries(record)[0].cause == "unconvertible"
 
 
 @settings(QUICK, max_examples=600)
@@ -110,7 +110,7 @@ def test_a_number_beyond_msgpack_passes_only_as_json(number):
 def test_damage_gives_a_fault_or_a_readable_item(source, output, array, at, cut, patch):
     fields = {**FACT, "extra": {"a": [1.5, "text", None]}}
     record = DUMP[source]([fields, fields] if array else fields)
-    entries = RecordDecoder(output).decode(record[:at] + patch + record[at + cut :])
+    entries = OneByOne(output).entries(record[:at] + patch + record[at + cut :])
     assert entries
     for entry in entries:
         if not isinstance(entry, Fault):

@@ -5,11 +5,11 @@ import json
 import msgpack
 import pytest
 
-from tailsieve.schemas.decoding import Item, RecordDecoder
 from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Candidate
 from tailsieve.schemas.extractors import SHAPES
+from tests.fixtures.decoding import Item, OneByOne
 from tests.fixtures.records import FACTS, RECORDS
 
 DUMP = {"json": lambda value: json.dumps(value).encode(), "msgpack": msgpack.packb}
@@ -17,7 +17,7 @@ DUMP = {"json": lambda value: json.dumps(value).encode(), "msgpack": msgpack.pac
 
 def decode(record, name="tailsieve", *fields, source="json"):
     data = record if isinstance(record, bytes) else DUMP[source](record)
-    return RecordDecoder("json", Dialect(name, fields)).decode(data)
+    return OneByOne("json", Dialect(name, fields)).entries(data)
 
 
 def event(item):
@@ -78,9 +78,9 @@ def test_a_broken_triple_fails_alone(shape, broken, cause):
 @pytest.mark.parametrize("shape", RECORDS)
 def test_an_item_set_apart_reads_as_it_did_in_its_record(shape, source):
     name, record = RECORDS[shape]
-    decoder = RecordDecoder("json", Dialect(name))
-    for item in decoder.decode(DUMP[source](record)):
-        again = decoder.decode_item(item.data, item.index, item.shared)
+    decoder = OneByOne("json", Dialect(name))
+    for item in decoder.entries(DUMP[source](record)):
+        again = decoder.item(item.data, item.index, item.shared)
         assert (again.candidate, event(again)) == (item.candidate, event(item))
 
 

@@ -11,12 +11,13 @@ import msgspec
 import pytest
 
 from tailsieve.schemas.dead_letter import DeadLetter
-from tailsieve.schemas.decoding import Item, RecordDecoder
 from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.events import Verdict
 from tailsieve.schemas.extractors import SHAPES
-from tailsieve.worker.batch import UNLIMITED, BatchCodec
-from tailsieve.worker.transports.files import Line
+from tailsieve.worker.settings import CHANNELS, BatchLimit
+from tailsieve.worker.stream.batch import Sieve
+from tailsieve.worker.transports.records import Records
+from tests.fixtures.decoding import Item, OneByOne
 from tests.fixtures.records import RECORDS
 
 ROUNDS = 1500
@@ -96,26 +97,36 @@ def damaged_record(rng, name):
 @pytest.mark.parametrize("dialect", DIALECTS, ids=lambda dialect: dialect.format)
 def test_every_record_is_accounted_for_in_readable_events(dialect, output, validator):
     rng = random.Random(f"{dialect}{output}")
-    records = [Line("t", offset, damaged_record(rng, dialect.format)) for offset in range(ROUNDS)]
-    codec, decoder = BatchCodec(output, dialect), RecordDecoder(output, dialect)
-    batch = codec.decode(records)
-    outputs = codec.encode(batch, validator.judge(batch.candidates), UNLIMITED)
+    records = Records.of("t", range(ROUNDS), [damaged_record(rng, dialect.format) for _ in range(ROUNDS)])
+    decoder = OneByOne(output, dialect)
+    batch = Sieve(validator, output, dialect).sift(records, BatchLimit(seconds=600))
     places = []
-    for each in outputs:
-        kind = DeadLetter if each.channel == "dead-letters" else RawVerdict
-        event = getattr(msgspec, output).decode(each.value, type=kind)
+    for channel, value in zip(batch.outputs.channels, batch.outputs.values, strict=True):
+        kind = DeadLetter if CHANNELS[channel] == "dead-letters" else RawVerdict
+        event = getattr(msgspec, output).decode(value, type=kind)
         places.append((event.source.offset, event.source.index))
         if kind is DeadLetter and event.scope == "record":
-            assert event.original == records[event.source.offset].value
+            assert event.original == records.values[event.source.offset]
         elif kind is DeadLetter:
-            assert (
-                decoder.decode_item(event.original, event.source.index, event.shared).index == places[-1][1]
-            )
+            assert decoder.item(event.original, event.source.index, event.shared).index == places[-1][1]
         else:
-            [plain] = RecordDecoder(output).decode(bytes(event.candidate))
+            [plain] = OneByOne(output).entries(bytes(event.candidate))
             assert isinstance(plain, Item)
-    assert places == sorted(set(places)) and {offset for offset, _ in places} == set(range(ROUNDS))
+    assert len(places) == len(set(places)) and {offset for offset, _ in places} == set(range(ROUNDS))
     assert len(batch.tally.dead_letters) > 3 and (batch.tally.verdicts or dialect.fields)
+
+
+@pytest.mark.parametrize("output", ["json", "msgpack"])
+@pytest.mark.parametrize("dialect", DIALECTS[:2], ids=lambda dialect: dialect.format)
+def test_a_record_is_read_alike_in_any_company(dialect, output):
+    rng, decoder = random.Random(output), OneByOne(output, dialect)
+    plain = json.dumps(RECORDS["plain"][1][0]).encode()
+    for _ in range(300):
+        values = [plain if rng.random() < 0.6 else damaged_record(rng, dialect.format) for _ in range(5)]
+        together, alone = decoder.decode(values), [decoder.decode([value]) for value in values]
+        assert together.faults == [(row, each) for row, own in enumerate(alone) for _, each in own.faults]
+        assert together.originals == [each for own in alone for each in own.originals]
+        assert together.rows == [row for row, own in enumerate(alone) for _ in own.rows]
 
 
 class RawVerdict(Verdict):
@@ -144,7 +155,7 @@ def oversized():
 def refuse_all():
     for dialect in DIALECTS:
         for record in oversized():
-            [fault] = RecordDecoder("json", dialect).decode(record)
+            [fault] = OneByOne("json", dialect).entries(record)
             assert fault.data == record
 
 

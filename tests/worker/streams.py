@@ -5,13 +5,15 @@ import time
 import uuid
 from contextlib import closing
 
+import numpy as np
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.admin import MemberToRemove
 
 from tailsieve.schemas.events import Evidence, Verdict
-from tailsieve.worker.settings import Cluster, Route
+from tailsieve.worker.settings import CHANNELS, BatchLimit, Cluster, Route
 from tailsieve.worker.transports.files import FileTransport
-from tailsieve.worker.transports.kafka import KafkaTransport
+from tailsieve.worker.transports.kafka.transport import KafkaTransport
+from tailsieve.worker.transports.records import Outputs
 
 OUTCOMES = {
     "yes": ("accept", 0.9, "context_match"),
@@ -47,6 +49,23 @@ def eventually(probe, seconds=60):
     return result
 
 
+def polled(transport, count=100):
+    return eventually(lambda: transport.poll(BatchLimit(count)))
+
+
+def echoed(records, channel="accepted"):
+    """The records themselves, as outputs."""
+    channels = np.full(len(records), CHANNELS.index(channel))
+    return Outputs(np.arange(len(records)), channels, records.keys, records.values, records.headers)
+
+
+def send(transport, records):
+    """Leaves a Kafka transport as a worker would that stopped in the middle of its transaction."""
+    outputs, transport._in_transaction = echoed(records), True
+    transport._writer.send(outputs, transport._layout.deliveries(records, outputs))
+    transport._writer.flush()
+
+
 class FileStream:
     def __init__(self, folder):
         self.source, self.folder = folder / "candidates.jsonl", folder / "out"
@@ -57,8 +76,8 @@ class FileStream:
         with self.source.open("ab") as file:
             file.writelines((value or b"") + b"\n" for value in values)
 
-    def open(self, limit=None):
-        return closing(FileTransport(self.source, self.folder, limit))
+    def open(self):
+        return closing(FileTransport(self.source, self.folder))
 
     def events(self, channel):
         return [json.loads(line) for line in (self.folder / f"{channel}.jsonl").read_bytes().splitlines()]
@@ -89,11 +108,9 @@ class KafkaStream:
         for receipt in receipts:
             receipt.get(30)
 
-    def open(self, limit=None, on_reset=lambda: None, cluster=None, **route):
+    def open(self, on_reset=lambda: None, cluster=None, **route):
         cluster = cluster or Cluster(self.address, connect_timeout=30, session_timeout=3)
-        return closing(
-            KafkaTransport(cluster, Route(self.topic, **route), limit, on_reset, client=self.client)
-        )
+        return closing(KafkaTransport(cluster, Route(self.topic, **route), self.client, on_reset=on_reset))
 
     def records(self, channel, isolation="read_committed"):
         """All that a consumer can read now."""

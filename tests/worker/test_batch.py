@@ -1,17 +1,27 @@
+"""One batch: every item gets an output that fits, and the work is bounded."""
+
 import json
+from types import SimpleNamespace
 
 import msgspec
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kafka.record.default_records import DefaultRecordBatchBuilder
 
 from tailsieve.schemas.dead_letter import DeadLetter
-from tailsieve.worker.batch import BatchCodec
-from tailsieve.worker.settings import CHANNELS
-from tailsieve.worker.transports.files import Line
-from tailsieve.worker.transports.interface import Fetched
-from tailsieve.worker.transports.kafka.writer import FRAMING_BYTES
-from tests.worker.streams import ObjectJudge, fact, facts
+from tailsieve.schemas.dialect import Dialect
+from tailsieve.worker.settings import CHANNELS, UNLIMITED, BatchLimit
+from tailsieve.worker.stream.batch import Sieve
+from tailsieve.worker.stream.headers import OF_THE_PAYLOAD, forwarded
+from tailsieve.worker.stream.health import Health
+from tailsieve.worker.stream.loop import Worker
+from tailsieve.worker.stream.pacing import Pacer
+from tailsieve.worker.transports.headers import pack_headers, unpack_headers
+from tailsieve.worker.transports.interface import TransportTimeoutError
+from tailsieve.worker.transports.kafka.topics import FRAMING_BYTES
+from tailsieve.worker.transports.records import Records
+from tests.worker.streams import FileStream, ObjectJudge, fact, facts
 
 items = st.lists(st.tuples(st.booleans(), st.integers(0, 3000)), min_size=1, max_size=4)
 
@@ -27,53 +37,168 @@ items = st.lists(st.tuples(st.booleans(), st.integers(0, 3000)), min_size=1, max
 def test_each_item_gets_one_output_that_fits(shapes, key_size, header_count, limit, output):
     array = [fact(pad="x" * size) if good else {"pad": "x" * size} for good, size in shapes]
     headers = [("é", b"v" * 70)] * header_count + [("null", None)]
-    record = Line("t", 9, json.dumps(array).encode(), key=bytes(key_size), headers=headers)
-    codec = BatchCodec(output)
-    batch = codec.decode([record])
+    records = Records.of(
+        "t", [9], [json.dumps(array).encode()], keys=[bytes(key_size)], headers=[pack_headers(headers)]
+    )
     capacity = dict.fromkeys(CHANNELS, limit - FRAMING_BYTES)
-    outputs = codec.encode(batch, ObjectJudge().judge(batch.candidates), capacity)
+    batch = Sieve(ObjectJudge(), output).sift(records, BatchLimit(), capacity)
 
-    decode = getattr(msgspec, output).decode
-    assert [decode(out.value)["source"]["index"] for out in outputs] == list(range(len(array)))
+    decode, outputs = getattr(msgspec, output).decode, batch.outputs
+    indexes = [decode(value)["source"]["index"] for value in outputs.values]
+    assert sorted(indexes) == list(range(len(array)))
     assert batch.tally.verdicts.total() + batch.tally.dead_letters.total() == len(array)
-    for item, out in zip(array, outputs, strict=True):
-        assert DefaultRecordBatchBuilder.estimate_size_in_bytes(out.key, out.value, out.headers) <= limit
-        if out.channel == "dead-letters":
-            letter, sent = decode(out.value, type=DeadLetter), json.dumps(item).encode()
+    for index, channel, key, value, packed in zip(
+        indexes, outputs.channels, outputs.keys, outputs.values, outputs.headers, strict=True
+    ):
+        assert DefaultRecordBatchBuilder.estimate_size_in_bytes(key, value, unpack_headers(packed)) <= limit
+        if CHANNELS[channel] == "dead-letters":
+            letter, sent = decode(value, type=DeadLetter), json.dumps(array[index]).encode()
             assert sent.startswith(letter.original)
-            assert letter.truncated == (letter.original != sent or out.key is None)
+            assert letter.truncated == (letter.original != sent or key is None)
 
 
-ODD_RECORDS = [
-    b' {"subject":"a","relation":"b","object":"no"}',
-    b'{"subject":" ","relation":"b","object":"no"}',
-    b"{",
-    b"}",
-    b"",
-    None,
+NAMES = [
+    "Content-Type",
+    "content-types",
+    "__TypeId__",
+    "__value_schema_id",
+    "__key_schema_id",
+    "ce_id",
+    "ce",
+    "",
 ]
-ODD_RECORDS += [
-    b'{"subject":"a","relation":"b","object":"no","x":"\xff"}',
-    b'{"subject":"a",\n"relation":"b","object":"no"}',
-]
+header_lists = st.lists(st.tuples(st.sampled_from(NAMES) | st.text(max_size=70), st.none() | st.binary()))
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
-@given(
-    st.lists(st.sampled_from([*facts([None, 1, "é"]) * 8, *ODD_RECORDS]), max_size=5),
-    st.sampled_from([260, 10_000]),
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.lists(header_lists, max_size=4))
+def test_headers_are_passed_on_but_never_as_if_they_described_the_verdict(records):
+    def expected(headers):
+        kept = [(name, value or b"") for name, value in headers if name.lower() != "content-type"]
+        named = [("source." * name.lower().startswith(OF_THE_PAYLOAD) + name, value) for name, value in kept]
+        return [*named, ("content-type", b"a/b")]
+
+    once = forwarded(list(map(pack_headers, records)), b"a/b")
+    assert list(map(unpack_headers, once)) == list(map(expected, records))
+    assert forwarded(once, b"a/b") == once  # As when a dead letter is retried.
+
+
+class SlowJudge(ObjectJudge):
+    """On its own clock, a candidate with a sentence takes 200 ms."""
+
+    def __init__(self):
+        self.now, self.longest = 0.0, 0.0
+
+    def judge(self, candidates):
+        took = sum(0.2 if each.sentence else 1e-5 for each in candidates)
+        self.now, self.longest = self.now + took, max(self.longest, took)
+        return super().judge(candidates)
+
+    def sieve(self):
+        sieve = Sieve(self)
+        sieve._pacer = Pacer(lambda: self.now)
+        return sieve
+
+
+def records_of(values):
+    return Records.of("t", range(len(values)), [json.dumps(value).encode() for value in values])
+
+
+def test_judging_time_ends_a_batch_even_when_slow_candidates_follow_quick_ones():
+    judge = SlowJudge()
+    records = records_of([fact(id=n, sentence="Slow." if n >= 15_000 else None) for n in range(16_000)])
+    batches = list(judge.sieve().batches([records], BatchLimit()))
+    assert [verdict.id for batch in batches for verdict in batch.verdicts] == list(range(16_000))
+    assert max(len(batch.records) for batch in batches[1:]) <= 13
+    assert judge.longest < 60  # Within the probe's patience, and far within the group's.
+
+
+def test_a_long_record_is_judged_in_slices_and_can_be_given_up():
+    judge, calls = SlowJudge(), []
+    records = records_of([fact(), [fact(sentence="Slow.")] * 3000, fact()])
+    batch = judge.sieve().sift(records, BatchLimit(), carry_on=lambda: calls.append(judge.now) or True)
+    assert (len(batch.records), len(batch.outputs)) == (2, 3001)
+    assert judge.longest <= 1 and len(calls) > 600
+
+    batch = judge.sieve().sift(records, BatchLimit(), carry_on=lambda: False)
+    assert (len(batch.records), len(batch.outputs), batch.tally.records) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("item", [fact(), {}], ids=["verdicts", "dead letters"])
+def test_a_record_that_could_never_fit_a_transaction_is_refused_unjudged(item):
+    values = [json.dumps([item] * 10_000).encode(), *facts([1])]
+    records = Records.of("t", [0, 1], values, headers=[pack_headers([("big", bytes(100_000))]), b"\0"])
+    batch = Sieve(ObjectJudge()).sift(records, BatchLimit())
+    [(row, fault)] = batch.items.faults
+    assert (row, fault.cause, fault.data) == (0, "too_much_output", values[0])
+    assert "limit of 48 MiB" in fault.detail
+    assert [verdict.id for verdict in batch.verdicts] == [1]
+
+
+def test_shared_fields_count_towards_a_transaction_before_they_are_copied():
+    records = records_of([{"note": "x" * 900_000, "triples": [["a", "isA", "yes"]] * 90}])
+    batch = Sieve(ObjectJudge(), dialect=Dialect("triples")).sift(records, BatchLimit())
+    assert batch.tally.dead_letters == {"too_much_output": 1}
+
+
+def test_batches_shrink_after_a_timeout_and_grow_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("tailsieve.worker.stream.loop.RETRY_SECONDS", 0)
+    stream, sizes = FileStream(tmp_path), []
+    stream.feed(facts(range(1000)))
+    with stream.open() as transport:
+        commit = transport.commit
+
+        def commit_if_small(records, outputs):
+            if len(records) > 30 and not sizes:
+                raise TransportTimeoutError("too slow")
+            sizes.append(len(records))
+            commit(records, outputs)
+
+        transport.commit = commit_if_small
+        Worker(transport, ObjectJudge(), limit=BatchLimit(400)).run(until_drained=True)
+    assert sizes[0] == 25 and max(sizes) > 75
+    assert [event["id"] for event in stream.events("accepted")] == list(range(1000))
+
+
+@pytest.mark.parametrize(
+    ("values", "lag", "alive"), [(facts([0]), {}, False), ([], {0: 5}, False), ([], {0: 0}, True)]
 )
-def test_the_quick_path_for_plain_batches_changes_nothing(values, capacity):
-    records = [
-        Fetched("t", 1, offset, 0, b"k" * offset, value, [("h", b"v")] * (offset % 2))
-        for offset, value in enumerate(values)
-    ]
-    quick, slow, results = BatchCodec(), BatchCodec(), []
-    slow._decode_plain = lambda _: None
-    for codec in (quick, slow):
-        batch = codec.decode(records)
-        outputs = codec.encode(
-            batch, ObjectJudge().judge(batch.candidates), dict.fromkeys(CHANNELS, capacity)
-        )
-        results.append((outputs, vars(batch.tally)))
-    assert results[0] == results[1]
+def test_a_worker_that_has_input_and_commits_nothing_fails_its_probe(values, lag, alive, monkeypatch):
+    monkeypatch.setattr("tailsieve.worker.stream.loop.RETRY_SECONDS", 0)
+    now = [0]
+
+    def pass_time():
+        now[0] += 15
+        if now[0] > 150:
+            worker.stop()
+
+    def poll(_):
+        if not values:
+            pass_time()
+        return Records.of("t", range(len(values)), values)
+
+    def commit(*_):
+        pass_time()
+        raise TransportTimeoutError("too slow")
+
+    transport = SimpleNamespace(poll=poll, commit=commit, lag=lambda: lag, assigned=lambda: True)
+    transport.capacity, transport.keep_alive = lambda: UNLIMITED, lambda: None
+    health = Health(100, lambda: now[0])
+    worker = Worker(transport, ObjectJudge(), health=health)
+    worker.run()
+    assert health.alive() == health.ready() == alive
+
+
+def test_a_worker_keeps_its_probe_through_a_record_that_takes_ten_minutes(tmp_path):
+    class Probed(SlowJudge):
+        def judge(self, candidates):
+            verdicts = super().judge(candidates)
+            answers.add(health.alive())
+            return verdicts
+
+    stream, judge, answers = FileStream(tmp_path), Probed(), set()
+    health = Health(100, lambda: judge.now)
+    stream.feed([json.dumps([fact(sentence="Slow.")] * 3000).encode()])
+    with stream.open() as transport:
+        assert Worker(transport, judge, health=health).run(until_drained=True).verdicts.total() == 3000
+    assert answers == {True}

@@ -11,8 +11,8 @@ from itertools import islice
 import msgpack
 from kafka import KafkaConsumer, TopicPartition, errors
 
-from tailsieve.worker.batch import CHANNEL_OF
 from tailsieve.worker.settings import Route
+from tailsieve.worker.stream.tally import CHANNEL_OF
 from tests.fixtures.world import CLASSES
 from tests.worker.streams import eventually
 

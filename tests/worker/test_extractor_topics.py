@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tailsieve.worker.cli import app
-from tailsieve.worker.loop import Worker
+from tailsieve.worker.stream.loop import Worker
 from tests.fixtures.records import RECORDS
 
 PAGE = (Path(__file__).parents[2] / "docs" / "extractors.md").read_text()

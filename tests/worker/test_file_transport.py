@@ -1,7 +1,7 @@
 import pytest
 
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.worker.loop import Worker
+from tailsieve.worker.stream.loop import Worker
 from tailsieve.worker.transports.files import FileTransport
 from tests.worker.streams import FileStream, ObjectJudge, facts
 

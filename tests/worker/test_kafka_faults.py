@@ -6,32 +6,34 @@ from contextlib import closing
 import pytest
 from kafka.admin import ConfigResource
 
-from tailsieve.worker.loop import Worker
-from tailsieve.worker.metrics import Metrics
 from tailsieve.worker.settings import BatchLimit, Cluster, Route
-from tailsieve.worker.transports.identity import Identity
-from tailsieve.worker.transports.interface import BatchAbortedError, Output
-from tests.worker.streams import ObjectJudge, eventually, facts
+from tailsieve.worker.stream.loop import Worker
+from tailsieve.worker.stream.metrics import Metrics
+from tailsieve.worker.transports.interface import TransportError
+from tailsieve.worker.transports.kafka.identity import Identity
+from tests.worker.streams import ObjectJudge, echoed, eventually, facts, polled, send
 
 
 class InterruptedJudge(ObjectJudge):
     """Lets a fault happen between the second batch's poll and its publishing."""
 
     def __init__(self, fault):
-        self.batches, self.fault = 0, fault
+        self.judged, self.fault = 0, fault
 
     def judge(self, candidates):
-        self.batches += 1
-        if self.batches == 2:
+        if self.judged <= 10 < self.judged + len(candidates):
             self.fault()
+        self.judged += len(candidates)
         return super().judge(candidates)
 
 
 def assert_recovers(kafka, fault, **options):
     kafka.feed(facts(range(30)))
     metrics = Metrics()
-    with kafka.open(BatchLimit(records=10), **options) as transport:
-        tally = Worker(transport, InterruptedJudge(fault), metrics).run(until_drained=True)
+    with kafka.open(**options) as transport:
+        tally = Worker(transport, InterruptedJudge(fault), metrics, limit=BatchLimit(10)).run(
+            until_drained=True
+        )
     assert kafka.ids() == list(range(30))
     assert metrics.registry.get_sample_value("tailsieve_recoveries_total") >= 1
     assert tally.records == metrics.registry.get_sample_value("tailsieve_records_total") == 30
@@ -65,8 +67,9 @@ def test_an_id_is_never_shared_and_passes_to_the_next_worker(tmp_path, monkeypat
 @pytest.mark.usefixtures("either")
 def test_a_successor_aborts_the_open_transaction_at_once(kafka):
     cluster = Cluster(kafka.address, transaction_timeout=600)
-    with kafka.create().open(cluster=cluster) as crashed:
-        crashed.publish([Output("accepted", 0, None, bytes(300_000), [])] * 2)
+    kafka.create().feed(facts([0]))
+    with kafka.open(cluster=cluster) as crashed:
+        send(crashed, polled(crashed))
         eventually(kafka.open_transactions)
         crashed._identity.close()  # As its death would.
         with kafka.open(cluster=cluster):
@@ -74,17 +77,19 @@ def test_a_successor_aborts_the_open_transaction_at_once(kafka):
     assert kafka.records("accepted") == []
 
 
-def test_a_rebalance_is_cooperative_and_ends_a_pause(kafka):
+@pytest.mark.usefixtures("either")
+def test_a_batch_in_hand_outlives_a_cooperative_rebalance(kafka):
     group = Route(kafka.topic).group_id
     kafka.create().feed(facts([0]))
     with kafka.open() as transport:
-        eventually(transport.poll)
-        transport.pause({0})
+        records = polled(transport)
         with ThreadPoolExecutor(1) as threads, kafka.open() as second:
-            joined = threads.submit(eventually, lambda: second.poll() or second.assigned())
-            assert [record.offset for record in eventually(transport.poll)] == [0]
-            assert joined.result(60) is True
+            joined = threads.submit(eventually, lambda: second.poll(BatchLimit()) or second.assigned())
+            eventually(lambda: transport.keep_alive() or joined.done())
+            assert joined.result() is True
             assert kafka.admin.describe_groups([group])[group]["protocol_data"] == "cooperative-sticky"
+            transport.commit(records, echoed(records))
+    assert kafka.ids() == [0]
 
 
 def test_a_topic_unknown_on_reconnecting_is_waited_for(kafka):
@@ -92,8 +97,8 @@ def test_a_topic_unknown_on_reconnecting_is_waited_for(kafka):
         transport._disconnect()
         kafka.admin.delete_topics([kafka.topic])
         eventually(lambda: kafka.topic not in kafka.admin.list_topics())
-        with pytest.raises(BatchAbortedError, match="does not exist"):
-            transport.poll()
+        with pytest.raises(TransportError, match="does not exist"):
+            transport.poll(BatchLimit())
         kafka.create().feed(facts([0]))
         assert Worker(transport, ObjectJudge()).run(until_drained=True).records == 1
 
@@ -106,26 +111,23 @@ def test_a_zombie_cannot_commit_what_its_successor_judged(kafka):
             assert Worker(successor, ObjectJudge()).run(until_drained=True).records == 20
 
     kafka.create().feed(facts(range(30)))
-    with kafka.open(BatchLimit(records=10)) as transport:
-        tally = Worker(transport, InterruptedJudge(supplant)).run(until_drained=True)
+    with kafka.open() as transport:
+        tally = Worker(transport, InterruptedJudge(supplant), limit=BatchLimit(10)).run(until_drained=True)
     assert tally.records == 10
     assert kafka.ids() == list(range(30))
 
 
 @pytest.mark.usefixtures("either")
 def test_a_record_that_the_broker_refuses_fails_the_commit(kafka):
-    kafka.create().feed(facts([0]))
+    kafka.create().feed(facts([0]), key=None)
     with kafka.open() as transport:
-        [record] = eventually(transport.poll)
+        records = polled(transport)
         resource = ConfigResource("topic", f"{kafka.topic}.rejected", {"cleanup.policy": "compact"})
         kafka.admin.alter_configs([resource])
         with kafka.new_producer() as probe:  # A compacted topic refuses records with no key.
             eventually(lambda: refuses(probe, resource.name))
-        transport.publish(
-            [Output(channel, 0, None, record.value, []) for channel in ("accepted", "rejected")]
-        )
-        with pytest.raises(BatchAbortedError):
-            transport.commit()
+        with pytest.raises(TransportError):
+            transport.commit(records, echoed(records) + echoed(records, "rejected"))
     assert kafka.ids() == []
     group = Route(kafka.topic).group_id
     assert [at.offset for at in kafka.admin.list_group_offsets(group)[group].values()] == [0]
@@ -190,11 +192,11 @@ def test_the_broker_killed_and_restarted(kafka, broker):
 
 def test_an_idle_worker_reports_the_broker_away_once(kafka, broker, caplog):
     with kafka.create().open() as transport:
-        eventually(lambda: transport.poll() or transport.assigned())
+        eventually(lambda: transport.poll(BatchLimit()) or transport.assigned())
         broker.kill()
         try:
-            eventually(lambda: transport.poll() or not transport.assigned())
-            assert [(transport.poll(), transport.assigned()) for _ in range(3)] == [([], False)] * 3
+            eventually(lambda: transport.poll(BatchLimit()) or not transport.assigned())
+            assert not any(transport.poll(BatchLimit()) or transport.assigned() for _ in range(3))
             assert caplog.text.count("is away") == 1
         finally:
             broker.start()

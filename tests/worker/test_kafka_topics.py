@@ -12,12 +12,11 @@ from kafka import TopicPartition
 from kafka.admin import ConfigResource
 
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.worker.loop import Worker
 from tailsieve.worker.security import Security
 from tailsieve.worker.settings import CHANNELS, Cluster, Route
-from tailsieve.worker.transports.interface import Output
-from tailsieve.worker.transports.kafka import KafkaTransport
-from tests.worker.streams import ObjectJudge, eventually, fact, facts
+from tailsieve.worker.stream.loop import Worker
+from tailsieve.worker.transports.kafka.transport import KafkaTransport
+from tests.worker.streams import ObjectJudge, eventually, fact, facts, polled, send
 
 
 def drain(kafka, output="json", **options):
@@ -42,15 +41,18 @@ def test_a_silent_tls_peer_times_out_and_leaves_no_thread():
         eventually(lambda: set(threading.enumerate()) <= before)
 
 
+@pytest.mark.usefixtures("either")
 def test_a_header_name_that_is_not_utf8_is_mended(kafka):
     class Latin1(str):
         def encode(self, *_):
             return super().encode("latin-1")
 
-    kafka.create().feed(facts([0, 1]), headers=[(Latin1("caf\xe9"), b"\xff")])
+    kafka.create().feed(facts([0, 1]), headers=[(Latin1("caf\xe9"), b"\xff"), ("trace", b"7")])
     drain(kafka)
     assert kafka.ids() == [0, 1]
-    assert [record.headers[0] for record in kafka.records("accepted")] == [("caf\ufffd", b"\xff")] * 2
+    assert [each.headers[:2] for each in kafka.records("accepted")] == [
+        [("caf\ufffd", b"\xff"), ("trace", b"7")]
+    ] * 2
 
 
 def test_an_absent_input_is_named_and_nothing_is_created(kafka):
@@ -127,8 +129,7 @@ def test_a_group_without_offsets_needs_start_once_there_are_verdicts(kafka):
 def test_aborted_verdicts_do_not_hold_up_a_new_group(kafka):
     kafka.create().feed(facts([0]))
     with kafka.open() as transport:
-        eventually(transport.poll)
-        transport.publish([Output("accepted", 0, None, bytes(300_000), [])] * 2)
+        send(transport, polled(transport))
         eventually(lambda: kafka.records("accepted", "read_uncommitted"))
     kafka.settle()
     drain(kafka, group=f"{kafka.topic}-b")

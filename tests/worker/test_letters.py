@@ -11,9 +11,9 @@ from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.cli import app
 from tailsieve.worker.letters.retry import Retry
-from tailsieve.worker.loop import Worker
 from tailsieve.worker.settings import Cluster, Route
-from tailsieve.worker.transports.kafka.writer import Writer
+from tailsieve.worker.stream.loop import Worker
+from tailsieve.worker.transports.kafka.python.writer import PythonWriter
 from tests.fixtures.records import RECORDS
 from tests.worker.streams import ObjectJudge, eventually
 
@@ -112,19 +112,21 @@ def test_a_retry_that_dies_or_is_overtaken_repeats_nothing(kafka, monkeypatch):
         raise ZeroDivisionError
 
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(Writer, "commit_with_note", die)
-        patch.setattr(Writer, "abort", lambda _: None)
+        patch.setattr(PythonWriter, "commit_with_note", die)
+        patch.setattr(PythonWriter, "abort", lambda _: None)
         retry(kafka).run((), lambda _: None)
     assert len(kafka.records("accepted", "read_uncommitted")) == 5
 
+    answered = []
+
     class Overtaken(ObjectJudge):
         def judge(self, candidates):
-            assert retry(kafka).run((), lambda _: None).answered == 5
+            answered.append(retry(kafka).run((), lambda _: None).answered)
             return super().judge(candidates)
 
     with pytest.raises(TailsieveError, match="run it again"):
         retry(kafka, Overtaken()).run((), lambda _: None)
-    assert kafka.ids() == list(range(5)) and not waiting(kafka)
+    assert sum(answered) == 5 and kafka.ids() == list(range(5)) and not waiting(kafka)
 
 
 def test_a_topic_made_anew_has_letters_of_its_own(kafka):

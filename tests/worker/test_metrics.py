@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 from prometheus_client import generate_latest
 
-from tailsieve.worker.loop import Worker
-from tailsieve.worker.metrics import Metrics
-from tailsieve.worker.service.probes import Health, serve_probes
+from tailsieve.worker.service.probes import serve_probes
 from tailsieve.worker.settings import BatchLimit
+from tailsieve.worker.stream.health import Health
+from tailsieve.worker.stream.loop import Worker
+from tailsieve.worker.stream.metrics import Metrics
 from tests.ops.prometheus import prometheus
 from tests.worker.streams import ObjectJudge, eventually, fact, facts
 
@@ -31,8 +32,8 @@ def test_prometheus_sees_what_the_worker_did(scraped, kafka):
     metrics.set_snapshot(ObjectJudge.snapshot_id, 0)
     kafka.create().feed([*facts(range(3)), json.dumps(fact("no")).encode(), b"{", None], timestamp_ms=10**12)
     kafka.feed(facts(range(4)))
-    with kafka.open(BatchLimit(records=6)) as transport:
-        worker = Worker(transport, ObjectJudge(), metrics)
+    with kafka.open() as transport:
+        worker = Worker(transport, ObjectJudge(), metrics, limit=BatchLimit(6))
         worker.run(on_batch=lambda _: worker.stop())
 
     assert eventually(lambda: query('tailsieve_lag_records{partition="0"} > 0')) == [4]
@@ -76,4 +77,6 @@ def test_a_partition_given_up_leaves_no_lag():
 
 def test_the_reference_is_current():
     page = Path(__file__).parents[2] / "docs" / "metrics.md"
-    assert page.read_text() == Metrics().reference(), "python -m tailsieve.worker.metrics > docs/metrics.md"
+    assert page.read_text() == Metrics().reference(), (
+        "python -m tailsieve.worker.stream.metrics > docs/metrics.md"
+    )

@@ -10,9 +10,9 @@ from kafka.admin import ScramMechanism, UserScramCredentialUpsertion
 
 from ops.kafka.broker import Broker, free_port
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.worker.loop import Worker
 from tailsieve.worker.security import Security
 from tailsieve.worker.settings import Cluster
+from tailsieve.worker.stream.loop import Worker
 from tailsieve.worker.transports.kafka.clients import admin_client, plain_producer
 from tests.worker.streams import KafkaStream, ObjectJudge, facts
 

@@ -18,9 +18,10 @@ from ops.kafka.broker import free_port
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.store import activate, prune
 from tailsieve.schemas.events import Candidate
-from tailsieve.worker.metrics import Metrics
-from tailsieve.worker.service.probes import Health, serve_probes
+from tailsieve.worker.service.probes import serve_probes
 from tailsieve.worker.service.snapshots import FollowedSnapshot
+from tailsieve.worker.stream.health import Health
+from tailsieve.worker.stream.metrics import Metrics
 from tests.worker.streams import eventually
 
 OTTER = {"subject": "otter", "relation": "isA", "object": "animal"}

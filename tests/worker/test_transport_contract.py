@@ -5,10 +5,9 @@ import json
 
 import pytest
 
-from tailsieve.worker.loop import Worker
 from tailsieve.worker.settings import BatchLimit
-from tailsieve.worker.transports.interface import Output
-from tests.worker.streams import FileStream, ObjectJudge, eventually, fact, facts
+from tailsieve.worker.stream.loop import Worker
+from tests.worker.streams import FileStream, ObjectJudge, echoed, fact, facts, polled
 
 
 @pytest.fixture(params=["files", "kafka-python", "librdkafka"])
@@ -20,50 +19,33 @@ def stream(request, tmp_path):
     return kafka.create()
 
 
-def echo(transport):
-    records = eventually(transport.poll)
-    transport.publish([Output("accepted", r.partition, r.key, r.value, []) for r in records])
-    return [record.offset for record in records]
-
-
 def test_only_a_commit_shows_outputs_and_moves_the_position(stream):
     stream.feed(facts(range(4)))
-    with stream.open(BatchLimit(records=2)) as transport:
-        assert echo(transport) == [0, 1]
-        transport.commit()
-        assert not transport.drained()
-        assert echo(transport) == [2, 3]
-    assert [event["id"] for event in stream.events("accepted")] == [0, 1]
+    with stream.open() as transport:
+        first = polled(transport, 1)
+        transport.commit(first, echoed(first))
+        assert transport.assigned() and not transport.drained()
+        assert polled(transport, 1).offsets.tolist() == polled(transport, 1).offsets.tolist() == [1]
+    assert [event["id"] for event in stream.events("accepted")] == [0]
 
     with stream.open() as transport:
-        assert echo(transport) == [2, 3]
-        transport.commit()
-        assert transport.drained()
+        while not transport.drained():
+            records = polled(transport)[:2]  # What is polled but not committed comes again.
+            transport.keep_alive()
+            transport.commit(records, echoed(records))
     assert [event["id"] for event in stream.events("accepted")] == [0, 1, 2, 3]
 
 
-def test_the_byte_limit_splits_batches_without_loss(stream):
-    values = facts(range(7))
-    stream.feed(values)
+@pytest.mark.parametrize("limit", [{"candidates": 6}, {"text": 3000}, {"bytes": 5000}], ids=str)
+def test_each_limit_ends_a_batch_without_loss(stream, limit):
+    pairs = [[fact(id=number + step, sentence="x" * 500) for step in (0, 1)] for number in range(0, 14, 2)]
+    stream.feed([json.dumps(pair).encode() for pair in pairs])
     sizes = []
-    with stream.open(BatchLimit(bytes=3 * len(values[0]))) as transport:
-        Worker(transport, ObjectJudge()).run(until_drained=True, on_batch=lambda t: sizes.append(t.records))
-    assert sizes == [3, 3, 1]
-    assert [event["id"] for event in stream.events("accepted")] == list(range(7))
-
-
-def test_positions_follow_the_batches_and_a_pause_holds_them(stream):
-    stream.feed(facts(range(4)))
-    with stream.open(BatchLimit(records=2)) as transport:
-        assert echo(transport) == [0, 1]
-        transport.commit()
-        assert transport.assigned()
-        assert transport.positions() == {0: 2}
-        transport.pause({0})
-        assert not transport.poll()
-        assert transport.positions() == {0: 2}
     with stream.open() as transport:
-        assert echo(transport) == [2, 3]
+        worker = Worker(transport, ObjectJudge(), limit=BatchLimit(**limit))
+        worker.run(until_drained=True, on_batch=lambda batch: sizes.append(len(batch.records)))
+    assert max(sizes) == 3
+    assert [event["id"] for event in stream.events("accepted")] == list(range(14))
 
 
 def test_empty_input_drains(stream):
@@ -74,8 +56,8 @@ def test_empty_input_drains(stream):
 def test_every_input_is_accounted_for(stream):
     mixed = [fact("no"), {"subject": "x"}, fact("maybe")]
     stream.feed([None, b"\xff{", json.dumps(mixed).encode(), json.dumps(fact(id="c-1", page=3)).encode()])
-    with stream.open(BatchLimit(records=1)) as transport:
-        tally = Worker(transport, ObjectJudge()).run(until_drained=True)
+    with stream.open() as transport:
+        tally = Worker(transport, ObjectJudge(), limit=BatchLimit(1)).run(until_drained=True)
 
     assert (tally.records, tally.tombstones, tally.verdicts.total()) == (4, 1, 3)
     assert stream.events("accepted") == [
@@ -108,7 +90,7 @@ def test_stop_finishes_the_batch_in_hand(stream):
             return super().judge(candidates)
 
     stream.feed(facts(range(4)))
-    with stream.open(BatchLimit(records=2)) as transport:
-        worker = Worker(transport, StoppingJudge())
+    with stream.open() as transport:
+        worker = Worker(transport, StoppingJudge(), limit=BatchLimit(2))
         worker.run()
     assert [event["id"] for event in stream.events("accepted")] == [0, 1]

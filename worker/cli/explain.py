@@ -9,7 +9,6 @@ from rich.table import Table
 from tailsieve.schemas import loose
 from tailsieve.schemas.decoding import RecordDecoder
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.schemas.faults import Fault
 from tailsieve.worker.cli.options import NoAbstainOption, SharedConfigOption, SnapshotOption
 from tailsieve.worker.cli.terminal import lines, plain_console
 
@@ -31,11 +30,11 @@ def explain(
     from tailsieve.knowledge.scoring import explanation
 
     fields = {"subject": subject, "relation": relation, "object": object, "sentence": sentence}
-    (entry,) = RecordDecoder().decode(loose.dump(fields, "json"))
-    if isinstance(entry, Fault):
-        raise TailsieveError(f"{entry.detail}.")
+    decoded = RecordDecoder().decode([loose.dump(fields, "json")])
+    for _, fault in decoded.faults:
+        raise TailsieveError(f"{fault.detail}.")
     validator = Validator.open(snapshot, abstain=not no_abstain)
-    verdict, findings, shares = explanation.explain(validator, entry.candidate)
+    verdict, findings, shares = explanation.explain(validator, decoded.candidates[0])
     console = plain_console()
     console.print(f"{subject} {relation} {object}", style="bold")
     console.print(

@@ -4,7 +4,6 @@ from collections import Counter, deque
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
 
-import msgspec
 import typer
 
 from tailsieve.schemas.dead_letter import Cause
@@ -14,7 +13,7 @@ from tailsieve.worker.cli.groups import with_groups
 from tailsieve.worker.cli.options import InputOptions, NoAbstainOption, SnapshotOption, WorkerConfigOption
 from tailsieve.worker.cli.progress import progress_bar
 from tailsieve.worker.cli.serving import OutputFormatSetting, PrefixSetting, TopicSetting
-from tailsieve.worker.cli.terminal import print_table
+from tailsieve.worker.cli.terminal import echo, echo_json, print_table
 from tailsieve.worker.settings import Route, Service
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def _mention_strangers(backlog: "Backlog", route: Route) -> None:
         message = (
             f"Passed over {backlog.strangers:,} records that are not dead letters of --topic {route.topic}."
         )
-        typer.echo(message, err=True)
+        echo(message, err=True)
 
 
 @dead_letters.command("list")
@@ -70,7 +69,7 @@ def list_letters(
         progress.stage(f"Reading {backlog.topic}")
         for batch in backlog.waiting(causes):
             if as_json:
-                typer.echo(msgspec.json.Encoder().encode_lines(map(listed, batch)), nl=False)
+                echo_json(map(listed, batch))
             counts.update(waiting.letter.cause for waiting in batch)
             last.extend(batch)
             progress.advance(len(batch))
@@ -121,12 +120,10 @@ def retry(
         progress.stage(f"Retrying {attempt.backlog.topic}")
         outcome = attempt.run(causes, progress.advance, dry_run=dry_run)
     _mention_strangers(attempt.backlog, route)
-    typer.echo(f"Letters answered: {outcome.answered:,} ({outcome.tally.describe()}).")
-    typer.echo(
-        "Nothing was published." if dry_run or not outcome.answered else f"Published to {route.prefix}.*"
-    )
+    echo(f"Letters answered: {outcome.answered:,} ({outcome.tally.describe()}).")
+    echo("Nothing was published." if dry_run or not outcome.answered else f"Published to {route.prefix}.*")
     if unused := len(edits or ()) - outcome.edits_used:
-        typer.echo(f"Edits passed over, since their letters are not waiting: {unused:,}.")
+        echo(f"Edits passed over, since their letters are not waiting: {unused:,}.")
     if outcome.left:
         rows = [(kind, count, outcome.details[kind]) for kind, count in outcome.left.most_common()]
         print_table(f"{outcome.left.total():,} still waiting", ["Cause", "Count", "The first"], rows)

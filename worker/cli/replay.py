@@ -11,7 +11,7 @@ from tailsieve.worker.cli.groups import with_groups
 from tailsieve.worker.cli.options import InputOptions
 from tailsieve.worker.cli.progress import progress_bar
 from tailsieve.worker.cli.serving import ServingOptions, SnapshotSetting, TopicSetting
-from tailsieve.worker.cli.terminal import print_table
+from tailsieve.worker.cli.terminal import echo, print_table
 from tailsieve.worker.replay.plan import Request
 from tailsieve.worker.service.logs import start_logging
 from tailsieve.worker.service.shutdown import stop_on_signal
@@ -27,11 +27,11 @@ _CHANGES_SHOWN = 40
 
 def _show(summary: "Summary") -> None:
     tally, changes = summary.tally, summary.changes
-    typer.echo(f"Range: {summary.plan.size:,} offsets, on snapshot {summary.plan.snapshot}.")
-    typer.echo(f"This run: {tally.records:,} records; {tally.describe()}, {tally.tombstones:,} tombstones.")
-    typer.echo(f"Published to {summary.prefix}.*" if summary.prefix else "Nothing was published.")
+    echo(f"Range: {summary.plan.size:,} offsets, on snapshot {summary.plan.snapshot}.")
+    echo(f"This run: {tally.records:,} records; {tally.describe()}, {tally.tombstones:,} tombstones.")
+    echo(f"Published to {summary.prefix}.*" if summary.prefix else "Nothing was published.")
     if changes.compared:
-        typer.echo(f"{changes.counts.total():,} of {changes.compared:,} decisions change.")
+        echo(f"{changes.counts.total():,} of {changes.compared:,} decisions change.")
     if changes.counts:
         commonest = changes.counts.most_common(_CHANGES_SHOWN)
         rows = [(*change, f"{count:,}", changes.examples[change]) for change, count in commonest]
@@ -78,10 +78,8 @@ def replay(
         summary = (backfill.rehearse if dry_run else backfill.run)(stopping, progress)
     _show(summary)
     if summary.resets:
-        typer.echo("Retention deleted part of the range before it was judged.", err=True)
+        echo("Retention deleted part of the range before it was judged.", err=True)
     if not summary.finished:
-        typer.echo(
-            "Stopped before the end." + ("" if dry_run else " Run the same command to resume."), err=True
-        )
+        echo("Stopped before the end." + ("" if dry_run else " Run the same command to resume."), err=True)
     if summary.resets or not summary.finished:
         raise typer.Exit(1)

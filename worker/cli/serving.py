@@ -21,15 +21,8 @@ class ServingOptions:
     output_format: OutputFormatSetting = Service.output_format
     no_abstain: Annotated[bool, setting("no-abstain", "Let the score decide every verdict.")] = False
     batch_size: Annotated[
-        int | None,
-        setting(
-            "batch-size",
-            "The most records a transaction.",
-            min=1,
-            max=1_000_000,
-            show_default="2,000; 20,000 on librdkafka",
-        ),
-    ] = None
+        int, setting("batch-size", "The most candidates a transaction.", min=1, max=1_000_000)
+    ] = Service.batch_size
     processes: Annotated[int, setting("processes", "Workers to run and supervise.", min=1, max=256)] = 1
     client: Annotated[Client, setting("client", "The Kafka library. librdkafka needs the `fast` extra.")] = (
         Service.client

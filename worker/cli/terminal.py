@@ -14,9 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tailsieve.worker.service.logs import printable, printable_json
-
-__all__ = ["Notes", "echo", "echo_json", "lines", "plain_console", "print_table", "printable"]
+from tailsieve.worker.printable import printable, printable_json
 
 
 def echo(line: str = "", *, err: bool = False) -> None:
@@ -24,8 +22,10 @@ def echo(line: str = "", *, err: bool = False) -> None:
 
 
 def echo_json(values: Iterable[object]) -> None:
-    """Print JSON Lines."""
-    encoded = msgspec.json.Encoder().encode_lines(values)
+    echo_json_lines(msgspec.json.Encoder().encode_lines(values))
+
+
+def echo_json_lines(encoded: bytes) -> None:
     typer.echo(printable_json(encoded.decode()).encode() if sys.stdout.isatty() else encoded, nl=False)
 
 

@@ -4,51 +4,55 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import typer
 
 from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.schemas.faults import Fault
-from tailsieve.worker.batch import Batch, BatchCodec
 from tailsieve.worker.cli.connection import OptionalConnectionOptions
 from tailsieve.worker.cli.groups import with_groups
 from tailsieve.worker.cli.options import InputOptions, JsonOption, SnapshotOption, WorkerConfigOption
 from tailsieve.worker.cli.progress import Bar, progress_bar
 from tailsieve.worker.cli.serving import TopicSetting
-from tailsieve.worker.cli.terminal import print_table, printable
+from tailsieve.worker.cli.terminal import echo, echo_json, print_table
 from tailsieve.worker.settings import BatchLimit, Cluster, Route
 
 if TYPE_CHECKING:
-    from tailsieve.worker.unknowns import Unknowns
+    from tailsieve.worker.stream.batch import Batch
+    from tailsieve.worker.stream.pacing import Judge
+    from tailsieve.worker.stream.unknowns import Unknowns
 
-_Batches = Iterator[tuple[Batch, list[str]]]  # With what was unreadable.
+_Batches = Iterator["Batch | str"]  # A text tells of something unreadable.
 
 
-def _of_file(file: Path, dialect: Dialect, progress: Bar) -> _Batches:
-    from tailsieve.worker.file_batches import read_batches
+def _of_file(judge: "Judge", file: Path, dialect: Dialect, progress: Bar) -> _Batches:
+    from tailsieve.knowledge.sources.lines import BadLine
+    from tailsieve.worker.stream.file_records import judge_file
 
     progress.stage(f"Reading {file.name}")
-    return ((batch, list(map(str, faults))) for batch, faults in read_batches(file, dialect, BatchLimit()))
+    for judged in judge_file(judge, file, dialect, BatchLimit()):
+        yield str(judged) if isinstance(judged, BadLine) else judged
 
 
 def _of_topic(
-    cluster: Cluster, topic: str, bounds: tuple[str | None, str | None], dialect: Dialect, progress: Bar
+    judge: "Judge",
+    cluster: Cluster,
+    topic: str,
+    bounds: tuple[str | None, str | None],
+    dialect: Dialect,
+    progress: Bar,
 ) -> _Batches:
+    from tailsieve.worker.stream.batch import Sieve
     from tailsieve.worker.transports.kafka.ranges import fix_range, read_range
 
-    codec, (starts, ends) = BatchCodec(dialect=dialect), fix_range(cluster, topic, *bounds)
+    starts, ends = fix_range(cluster, topic, *bounds)
     progress.stage(f"Reading {topic}", sum(ends.values()) - sum(starts.values()))
-    for batch in map(codec.decode, read_range(cluster, topic, starts, ends)):
-        yield (
-            batch,
-            [
-                f"partition {record.partition}, offset {record.offset}: {entry.detail}."
-                for record, entries in batch.entries
-                for entry in entries
-                if isinstance(entry, Fault)
-            ],
-        )
+    for batch in Sieve(judge, dialect=dialect).batches(
+        read_range(cluster, topic, starts, ends), BatchLimit()
+    ):
+        yield batch
+        for row, fault in batch.items.faults:
+            partition, offset = batch.records.partitions[row], batch.records.offsets[row]
+            yield f"partition {partition}, offset {offset}: {fault.detail}."
 
 
 def _show(found: "Unknowns", limit: int, *, as_json: bool) -> None:
@@ -57,17 +61,18 @@ def _show(found: "Unknowns", limit: int, *, as_json: bool) -> None:
         lists = {kind: ranking.commonest(limit) for kind, ranking in rankings.items()}
         exact = all(ranking.exact for ranking in rankings.values())
         counts = {"candidates": found.candidates, "unreadable": found.unreadable, "exact": exact}
-        typer.echo(msgspec.json.encode(counts | lists))
+        echo_json([counts | lists])
         return
-    typer.echo(f"Candidates read: {found.candidates:,}\n")
+    echo(f"Candidates read: {found.candidates:,}")
+    echo()
     for kind, ranking in rankings.items():
         count = "Count" if ranking.exact else "At least"
         rows = [(each.name, f"{each.count:,}", each.example) for each in ranking.commonest(limit)]
         print_table(f"Uses of unknown {kind}: {ranking.total:,}", ["Name", count, "Example"], rows)
     if found.relations.total:
-        typer.echo("Declare a relation, or another name for one, with `build --relations` and `--seeds`.")
+        echo("Declare a relation, or another name for one, with `build --relations` and `--seeds`.")
     if found.classes.total:
-        typer.echo("Give a class members with `build --isa` or `--corpus`.")
+        echo("Give a class members with `build --isa` or `--corpus`.")
 
 
 @with_groups
@@ -93,7 +98,7 @@ def unknowns(
     It joins no group and publishes nothing.
     """
     from tailsieve.knowledge import Validator
-    from tailsieve.worker.unknowns import Unknowns
+    from tailsieve.worker.stream.unknowns import Unknowns
 
     if not file and not connection.bootstrap_servers:
         raise TailsieveError("Name a file of candidates, or a topic with --bootstrap-servers and --topic.")
@@ -102,19 +107,21 @@ def unknowns(
     dialect, first_fault = shape.dialect() if file else shape.topic_dialect(), ""
     validator, found = Validator.open(snapshot), Unknowns()
     with progress_bar() as progress:
-        for batch, faults in (
-            _of_file(file, dialect, progress)
+        for judged in (
+            _of_file(validator, file, dialect, progress)
             if file
-            else _of_topic(connection.cluster(), Route(topic).topic, (since, until), dialect, progress)
+            else _of_topic(
+                validator, connection.cluster(), Route(topic).topic, (since, until), dialect, progress
+            )
         ):
-            found.add(batch.candidates, validator.judge(batch.candidates) if batch.candidates else [])
-            found.unreadable += len(faults)
-            first_fault = first_fault or next(iter(faults), "")
-            progress.advance(batch.tally.records)
+            if isinstance(judged, str):
+                found.unreadable += 1
+                first_fault = first_fault or judged
+            else:
+                found.add(judged.items.candidates, judged.verdicts)
+                progress.advance(len(judged.records))
     if first_fault:
-        typer.echo(
-            f"Passed over {found.unreadable:,} unreadable. The first: {printable(first_fault)}", err=True
-        )
+        echo(f"Passed over {found.unreadable:,} unreadable. The first: {first_fault}", err=True)
         if not found.candidates:
             raise typer.Exit(1)
     _show(found, limit, as_json=as_json)

@@ -7,16 +7,20 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import msgspec
-from kafka import KafkaProducer, TopicPartition, errors
+from kafka import KafkaProducer, errors
 from msgspec import Struct
 
 from tailsieve.schemas.dead_letter import DeadLetter
 from tailsieve.schemas.events import Verdict
-from tailsieve.worker.loop import Judge, Worker
 from tailsieve.worker.settings import Channel, Cluster, Route
+from tailsieve.worker.stream.loop import Worker
+from tailsieve.worker.stream.pacing import Judge
 from tailsieve.worker.transports.files import FileTransport
-from tailsieve.worker.transports.kafka import KafkaTransport
-from tailsieve.worker.transports.kafka.clients import admin_client, consumer_client, kafka_errors
+from tailsieve.worker.transports.kafka.clients import admin_client
+from tailsieve.worker.transports.kafka.errors import kafka_errors
+from tailsieve.worker.transports.kafka.owners import journal_of
+from tailsieve.worker.transports.kafka.ranges import fix_range, read_range
+from tailsieve.worker.transports.kafka.transport import KafkaTransport
 
 SAMPLE = Path(__file__).with_name("candidates.jsonl")
 WAIT_SECONDS = 30
@@ -52,7 +56,8 @@ def over_kafka(judge: Judge, cluster: Cluster, *, keep: bool) -> Trip:
         admin = cleanup.enter_context(closing(admin_client(cluster)))
         admin.create_topics({route.topic: {"num_partitions": 1, "replication_factor": -1}})
         if not keep:
-            cleanup.callback(admin.delete_topics, [route.topic, *route.outputs.values()], raise_errors=False)
+            topics = [route.topic, journal_of(route.topic), *route.outputs.values()]
+            cleanup.callback(admin.delete_topics, topics, raise_errors=False)
             cleanup.callback(admin.delete_groups, [route.group_id])
         admin.wait_for_topics([route.topic])
         _produce(cluster, route.topic)
@@ -70,17 +75,19 @@ def _produce(cluster: Cluster, topic: str) -> None:
 
 def _consume(cluster: Cluster, route: Route, expected: int) -> dict[Channel, list[bytes]]:
     """Waits for a count: a commit's markers reach the topics a moment after the commit returns."""
-    values: dict[str, list[bytes]] = {topic: [] for topic in route.outputs.values()}
     deadline = time.monotonic() + WAIT_SECONDS
-    with closing(consumer_client(cluster, None)) as consumer:
-        consumer.assign([TopicPartition(topic, 0) for topic in values])
-        consumer.seek_to_beginning()
-        while sum(map(len, values.values())) < expected:
-            if time.monotonic() > deadline:
-                raise errors.KafkaTimeoutError("reading the verdicts back")
-            for partition, records in consumer.poll(timeout_ms=200).items():
-                values[partition.topic] += [record.value for record in records]
-    return {channel: values[topic] for channel, topic in route.outputs.items()}
+    while time.monotonic() < deadline:
+        values = {
+            channel: [
+                value or b""
+                for records in read_range(cluster, topic, *fix_range(cluster, topic))
+                for value in records.values
+            ]
+            for channel, topic in route.outputs.items()
+        }
+        if sum(map(len, values.values())) >= expected:
+            return values
+    raise errors.KafkaTimeoutError("reading the verdicts back")
 
 
 def _trip(topic: str | None, records: int, outputs: dict[Channel, list[bytes]]) -> Trip:

@@ -12,12 +12,13 @@ from tailsieve.knowledge import Validator
 from tailsieve.knowledge.progress import Progress
 from tailsieve.knowledge.store import locate
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.worker.batch import UNLIMITED, BatchCodec, Tally
-from tailsieve.worker.replay.changes import Changes, ComparingJudge
 from tailsieve.worker.replay.journal import Journal
 from tailsieve.worker.replay.plan import Plan, Request
-from tailsieve.worker.service.job import Job
+from tailsieve.worker.service.job import Job, Replay
 from tailsieve.worker.settings import Cluster, Route, Service
+from tailsieve.worker.stream.batch import Sieve
+from tailsieve.worker.stream.changes import Changes, ComparingJudge
+from tailsieve.worker.stream.tally import Tally
 from tailsieve.worker.transports.kafka.ranges import fix_range, read_range
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,8 @@ class Backfill:
             snapshot, route = f"{named.store}@{plan.snapshot}", self._route(plan.request, journal.group)
             journal.begin(plan)
             summary, done = Summary(plan, route.prefix), threading.Event()
-            job = Job(snapshot, self.cluster, route, self.service, True, plan, self.compare_with)
+            span = Replay(plan.name, plan.size, plan.ends)
+            job = Job(snapshot, self.cluster, route, self.service, True, span, self.compare_with)
             threading.Thread(
                 target=self._watch, args=(plan, progress, done), name="progress", daemon=True
             ).start()
@@ -109,7 +111,6 @@ class Backfill:
     def rehearse(self, stopping: threading.Event, progress: Progress) -> Summary:
         """Judge the range with no group, no topic and no plan stored."""
         plan, abstain = self._new_plan(), not self.service.no_abstain
-        codec = BatchCodec(self.service.output_format, self.service.dialect)
         validator, summary = (
             Validator.open(f"{locate(self.snapshot).store}@{plan.snapshot}", abstain=abstain),
             Summary(plan, None),
@@ -119,13 +120,15 @@ class Backfill:
             if self.compare_with
             else None
         )
+        summary.changes = comparing.changes if comparing else summary.changes
+        sieve = Sieve(comparing or validator, self.service.output_format, self.service.dialect)
         progress.stage(f"Reading {self.topic}", plan.size)
-        for records in read_range(self.cluster, self.topic, plan.starts, plan.ends):
-            batch = codec.decode(records)
-            codec.encode(batch, (comparing or validator).judge(batch.candidates), UNLIMITED)
+        lots = read_range(self.cluster, self.topic, plan.starts, plan.ends)
+        for batch in sieve.batches(lots, self.service.batch_limit):
             summary.tally.add(batch.tally)
-            summary.changes.add(comparing.latest if comparing else Changes())
-            progress.advance(len(records))
+            if comparing:
+                comparing.count(batch)
+            progress.advance(len(batch.records))
             if stopping.is_set():
                 return summary
         summary.finished = True

@@ -8,20 +8,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tailsieve.knowledge import Validator
-from tailsieve.worker.batch import Tally
-from tailsieve.worker.loop import Judge, Worker
-from tailsieve.worker.metrics import Metrics
-from tailsieve.worker.replay.bounded import BoundedTransport
-from tailsieve.worker.replay.changes import Changes, ComparingJudge
-from tailsieve.worker.replay.plan import Plan
 from tailsieve.worker.service.logs import start_logging
-from tailsieve.worker.service.probes import Health, serve_probes
+from tailsieve.worker.service.probes import serve_probes
 from tailsieve.worker.service.shutdown import stop_on_signal
 from tailsieve.worker.service.snapshots import FollowedSnapshot
 from tailsieve.worker.service.supervisor import supervise
 from tailsieve.worker.settings import Cluster, Route, Service
-from tailsieve.worker.transports import open_transport
-from tailsieve.worker.transports.interface import Transport
+from tailsieve.worker.stream.changes import Changes, ComparingJudge
+from tailsieve.worker.stream.health import Health
+from tailsieve.worker.stream.loop import Worker
+from tailsieve.worker.stream.metrics import Metrics
+from tailsieve.worker.stream.pacing import Judge
+from tailsieve.worker.stream.tally import Tally
+from tailsieve.worker.transports.kafka.transport import KafkaTransport
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +33,14 @@ class Report(NamedTuple):
     resets: int
 
 
+class Replay(NamedTuple):
+    """The range that a job ends with: its size in offsets, and each partition's end."""
+
+    name: str
+    size: int
+    ends: dict[int, int]
+
+
 @dataclass(frozen=True)
 class Job:
     snapshot: str
@@ -41,7 +48,7 @@ class Job:
     route: Route
     service: Service
     until_drained: bool = False
-    plan: Plan | None = None
+    replay: Replay | None = None
     compare_with: str | None = None
 
     def run(self, stopping: threading.Event) -> list[Report]:
@@ -64,11 +71,14 @@ class Job:
             return self._work(slot, restarts, stopping)
 
     def _work(self, slot: int, restarts: int, stopping: threading.Event) -> Report:
-        service, cluster, resets, changes = self.service, self.cluster, [], Changes()
+        service, cluster, resets = self.service, self.cluster, []
         metrics = Metrics(
-            topic=self.route.topic, group=self.route.group_id, replay=self.plan.name if self.plan else None
+            topic=self.route.topic,
+            group=self.route.group_id,
+            replay=self.replay.name if self.replay else None,
         )
         metrics.set_restarts(restarts)
+        metrics.set_replay_size(self.replay.size if self.replay else 0)
 
         def on_reset() -> None:
             resets.append(1)
@@ -79,11 +89,11 @@ class Job:
             followed = resources.enter_context(
                 closing(FollowedSnapshot(self.snapshot, metrics, abstain=not service.no_abstain))
             )
-            judge: Judge = followed
+            comparing = None
             if self.compare_with:
-                judge = comparing = ComparingJudge(
-                    followed, Validator.open(self.compare_with, abstain=not service.no_abstain)
-                )
+                old = Validator.open(self.compare_with, abstain=not service.no_abstain)
+                comparing = ComparingJudge(followed, old)
+            judge: Judge = comparing or followed
             # What exists now lives for ever, and a batch's objects form no cycles.
             gc.freeze()
             gc.set_threshold(200_000)
@@ -91,12 +101,11 @@ class Job:
             port = resources.enter_context(
                 serve_probes(service.metrics_host, service.metrics_port, slot, metrics.registry, health)
             )
-            transport: Transport = open_transport(
-                service.client, cluster, self.route, service.batch_limit, on_reset, slot
+            ends = self.replay.ends if self.replay else None
+            transport = KafkaTransport(
+                cluster, self.route, service.client, on_reset=on_reset, slot=slot, ends=ends
             )
             resources.callback(transport.close)
-            if self.plan:
-                transport = BoundedTransport(transport, self.plan, metrics)
             fields = {"snapshot": judge.snapshot_id, "group": self.route.group_id, "client": service.client}
             log.info("Judging %s into %s.*", self.route.topic, self.route.prefix, extra=fields)
             log.info("Metrics at http://%s:%d/metrics", service.metrics_host, port)
@@ -105,11 +114,12 @@ class Job:
                 judge,
                 metrics,
                 service.output_format,
+                limit=service.batch_limit,
                 dialect=service.dialect,
                 health=health,
                 stopping=stopping,
             )
-            on_batch = (lambda _: changes.add(comparing.latest)) if self.compare_with else None
+            on_batch = comparing.count if comparing else None
             tally = worker.run(until_drained=self.until_drained, on_batch=on_batch)
         counts = {
             "verdicts": tally.verdicts.total(),
@@ -117,4 +127,4 @@ class Job:
             "tombstones": tally.tombstones,
         }
         log.info("Stopped after %d records", tally.records, extra=counts)
-        return Report(tally, changes, len(resets))
+        return Report(tally, comparing.changes if comparing else Changes(), len(resets))

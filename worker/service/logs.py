@@ -1,25 +1,15 @@
-"""Structured logs on stderr, and the escaping that keeps users' text from acting on a terminal."""
+"""Structured logs on stderr."""
 
-import json
 import logging
 import sys
 from datetime import UTC, datetime
 
 import msgspec
 
+from tailsieve.worker.printable import printable, printable_json
 from tailsieve.worker.settings import LogFormat
 
 _STANDARD = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
-
-
-def printable(text: str) -> str:
-    """One line, with controls, bidi overrides and all else that is invisible written as Python escapes."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
-def printable_json(text: str) -> str:
-    """The same for compact JSON or JSON Lines, in JSON's own escapes, so that its value stays the same."""
-    return "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in text)
 
 
 class _Formatter(logging.Formatter):

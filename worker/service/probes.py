@@ -3,8 +3,7 @@
 import logging
 import socket
 import threading
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -13,30 +12,11 @@ from prometheus_client import CollectorRegistry, make_wsgi_app
 from prometheus_client.exposition import ThreadingWSGIServer
 
 from tailsieve.schemas.errors import TailsieveError
+from tailsieve.worker.stream.health import Health
 
 log = logging.getLogger(__name__)
 
 DEFAULT_PORT = 9464
-
-
-class Health:
-    """Alive while the loop turns, with or without a broker.
-
-    Ready while it also holds the group's assignment.
-    """
-
-    def __init__(self, stall_seconds: float = 120, clock: Callable[[], float] = time.monotonic) -> None:
-        self._stall_seconds, self._clock = stall_seconds, clock
-        self._turned, self._assigned = clock(), False
-
-    def turn(self, *, assigned: bool) -> None:
-        self._turned, self._assigned = self._clock(), assigned
-
-    def alive(self) -> bool:
-        return self._clock() - self._turned < self._stall_seconds
-
-    def ready(self) -> bool:
-        return self._assigned and self.alive()
 
 
 class _Handler(WSGIRequestHandler):

@@ -8,7 +8,7 @@ from pathlib import Path
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.store import Version, active_id, locate
 from tailsieve.schemas.events import Candidate, Verdict
-from tailsieve.worker.metrics import Metrics
+from tailsieve.worker.stream.metrics import Metrics
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ position and each output's length; opening cuts the outputs back to it. Keys and
 import os
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,22 +15,10 @@ import msgspec
 from msgspec import Struct
 
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.worker.settings import CHANNELS, BatchLimit, Channel
-from tailsieve.worker.transports.interface import Output
+from tailsieve.worker.settings import CHANNELS, UNLIMITED, BatchLimit, Channel
+from tailsieve.worker.transports.records import Outputs, Records
 
 IDLE_SECONDS = 0.05
-
-
-class Line(Struct, gc=False):
-    """A line as a record. Its offset counts lines from 0, and a blank line is a tombstone."""
-
-    topic: str
-    offset: int
-    value: bytes | None
-    partition: int = 0
-    timestamp: int = -1
-    key: None = None
-    headers: tuple[()] = ()
 
 
 class Checkpoint(Struct):
@@ -41,16 +29,17 @@ class Checkpoint(Struct):
 
 
 class FileTransport:
-    """Reads `source` and writes `folder/CHANNEL.jsonl`. Use it with JSON output."""
+    """Reads `source` and writes `folder/CHANNEL.jsonl`. Use it with JSON output.
 
-    def __init__(self, source: Path, folder: Path, limit: BatchLimit | None = None) -> None:
+    A record's offset counts lines from 0, and a blank line is a tombstone.
+    """
+
+    def __init__(self, source: Path, folder: Path) -> None:
         self.outputs = {channel: folder / f"{channel}.jsonl" for channel in CHANNELS}
         self._checkpoint = folder / "checkpoint.json"
         self._source = source.resolve()
         self._topic = source.stem
-        self._limit = limit or BatchLimit()
-        self._staged: list[Output] = []
-        self._paused = False
+        self._line_ends: list[int] = []  # Of the lines last polled.
         try:
             with ExitStack() as files:
                 self._reader = files.enter_context(source.open("rb"))
@@ -59,47 +48,35 @@ class FileTransport:
                 self._writers = {c: files.enter_context(path.open("ab")) for c, path in self.outputs.items()}
                 for channel, writer in self._writers.items():
                     writer.seek(writer.truncate(resumed.lengths[channel]))
-                self._reader.seek(resumed.position)
-                self._lines = resumed.lines
-                self.commit()
+                self._position, self._lines = resumed.position, resumed.lines
+                self._save()
                 self._files = files.pop_all()
         except OSError as error:
             raise TailsieveError(f"Cannot open {error.filename}: {error.strerror}.") from error
 
-    def poll(self) -> Sequence[Line]:
-        batch: list[Line] = []
-        size = 0
-        for line in () if self._paused else self._reader:
-            batch.append(Line(self._topic, self._lines, None if line.isspace() else line.rstrip(b"\r\n")))
-            self._lines += 1
-            size += len(line)
-            if len(batch) >= self._limit.records or size >= self._limit.bytes:
+    def poll(self, limit: BatchLimit) -> Records:
+        values: list[bytes | None] = []
+        self._line_ends, end = [], self._reader.seek(self._position)
+        for line in self._reader:
+            values.append(None if line.isspace() else line.rstrip(b"\r\n"))
+            self._line_ends.append(end := end + len(line))
+            if len(values) >= limit.candidates or end - self._position >= limit.bytes:
                 break
-        if not batch:
+        if not values:
             time.sleep(IDLE_SECONDS)
-        return batch
+        return Records.of(self._topic, range(self._lines, self._lines + len(values)), values)
+
+    def commit(self, records: Records, outputs: Outputs) -> None:
+        for channel, value in zip(outputs.channels.tolist(), outputs.values, strict=True):
+            self._writers[CHANNELS[channel]].write(value + b"\n")
+        self._position, self._lines = self._line_ends[len(records) - 1], self._lines + len(records)
+        self._save()
+
+    def keep_alive(self) -> None:
+        """A file has no session to lose."""
 
     def capacity(self) -> Mapping[Channel, int]:
-        return dict.fromkeys(CHANNELS, sys.maxsize)
-
-    def publish(self, outputs: Sequence[Output]) -> None:
-        self._staged += outputs
-
-    def commit(self) -> None:
-        for output in self._staged:
-            self._writers[output.channel].write(output.value + b"\n")
-        self._staged = []
-        for writer in self._writers.values():
-            writer.flush()
-            os.fsync(writer.fileno())
-        lengths = {channel: writer.tell() for channel, writer in self._writers.items()}
-        checkpoint = Checkpoint(str(self._source), self._reader.tell(), self._lines, lengths)
-        draft = self._checkpoint.with_suffix(".tmp")
-        with draft.open("wb") as file:
-            file.write(msgspec.json.encode(checkpoint))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._checkpoint)
+        return UNLIMITED
 
     def lag(self) -> Mapping[int, int]:
         return {}
@@ -107,17 +84,24 @@ class FileTransport:
     def assigned(self) -> bool:
         return True
 
-    def positions(self) -> Mapping[int, int]:
-        return {0: self._lines}
-
-    def pause(self, partitions: set[int]) -> None:
-        self._paused |= 0 in partitions
-
     def drained(self) -> bool:
-        return not self._reader.peek(1)
+        return self._position >= os.fstat(self._reader.fileno()).st_size
 
     def close(self) -> None:
         self._files.close()
+
+    def _save(self) -> None:
+        for writer in self._writers.values():
+            writer.flush()
+            os.fsync(writer.fileno())
+        lengths = {channel: writer.tell() for channel, writer in self._writers.items()}
+        checkpoint = Checkpoint(str(self._source), self._position, self._lines, lengths)
+        draft = self._checkpoint.with_suffix(".tmp")
+        with draft.open("wb") as file:
+            file.write(msgspec.json.encode(checkpoint))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self._checkpoint)
 
     def _resume(self) -> Checkpoint:
         lengths = {c: path.stat().st_size if path.exists() else 0 for c, path in self.outputs.items()}

@@ -1,5 +1,1 @@
-"""Apache Kafka through kafka-python."""
-
-from tailsieve.worker.transports.kafka.transport import KafkaTransport
-
-__all__ = ["KafkaTransport"]
+"""Apache Kafka. Topics, groups and recovery are common; each client has a reader and a writer."""

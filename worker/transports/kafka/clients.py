@@ -1,29 +1,11 @@
 """kafka-python's clients, with its unsafe defaults replaced."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
 
-from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.settings import Cluster
 from tailsieve.worker.transports.kafka.connecting import connect
-from tailsieve.worker.transports.kafka.headers import tolerate_bad_header_names
-
-PRODUCER_BATCH_BYTES = 256 << 10
-
-
-@contextmanager
-def kafka_errors(
-    cluster: Cluster, remedy: str = "Check the broker and the connection's options."
-) -> Iterator[None]:
-    try:
-        yield
-    except errors.KafkaError as error:
-        raise TailsieveError(
-            f"Cannot use Kafka at {cluster.bootstrap_servers} ({error}). {remedy}"
-        ) from error
+from tailsieve.worker.transports.kafka.internals import fetch_whole_batches
 
 
 def admin_client(cluster: Cluster) -> KafkaAdminClient:
@@ -31,9 +13,11 @@ def admin_client(cluster: Cluster) -> KafkaAdminClient:
 
 
 def consumer_client(cluster: Cluster, group: str | None) -> KafkaConsumer:
-    """Reads only committed records, commits nothing by itself, and never picks an offset silently."""
-    tolerate_bad_header_names()
-    return connect(
+    """Reads only committed records, commits nothing by itself, and never picks an offset silently.
+
+    Each record that it polls stands for a whole batch: see `fetch_whole_batches`.
+    """
+    consumer = connect(
         KafkaConsumer,
         cluster,
         group_id=group,
@@ -49,10 +33,11 @@ def consumer_client(cluster: Cluster, group: str | None) -> KafkaConsumer:
         metadata_max_age_ms=30_000,
         metrics_enabled=False,
     )
+    fetch_whole_batches(consumer)
+    return consumer
 
 
-def producer_client(cluster: Cluster, transactional_id: str, message_limits: list[int]) -> KafkaProducer:
-    """The broker applies a topic's `max.message.bytes` to whole batches, so they stay under the least."""
+def producer_client(cluster: Cluster, transactional_id: str, request_bytes: int) -> KafkaProducer:
     return connect(
         KafkaProducer,
         cluster,
@@ -61,9 +46,8 @@ def producer_client(cluster: Cluster, transactional_id: str, message_limits: lis
         max_block_ms=int(cluster.connect_timeout * 1000),
         allow_auto_create_topics=False,
         compression_type="lz4",
-        batch_size=min(PRODUCER_BATCH_BYTES, *message_limits),
-        max_request_size=max(message_limits),
-        linger_ms=1000,  # Each transaction flushes, so this only stops part-filled batches leaving early.
+        max_request_size=request_bytes,
+        retry_backoff_ms=10,  # It waits this long if the last transaction's markers are not yet written.
         metrics_enabled=False,
     )
 

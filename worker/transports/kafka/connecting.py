@@ -12,11 +12,12 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from kafka import errors
-from kafka.net.compat import KafkaNetClient
 
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.settings import Cluster
+from tailsieve.worker.transports.interface import TransportTimeoutError
 from tailsieve.worker.transports.kafka.deadlines import within
+from tailsieve.worker.transports.kafka.internals import WatchedNetworks
 
 C = TypeVar("C")
 
@@ -28,7 +29,6 @@ _WIRE_LOGGERS = ("kafka.net.connection", "kafka.protocol.parser")
 def connect(kind: Callable[..., C], cluster: Cluster, **options: Any) -> C:
     """Raises TailsieveError if either side refuses the other, and a KafkaError if a retry may help."""
     outcome: Future[C] = Future()
-    networks: list[Any] = []
     last_failure = "no answer"
 
     def on_failure(error: BaseException) -> None:
@@ -40,35 +40,13 @@ def connect(kind: Callable[..., C], cluster: Cluster, **options: Any) -> C:
                     TailsieveError(f"Cannot use Kafka at {cluster.bootstrap_servers}: {reason}")
                 )
 
-    def watched_network(**config: Any) -> Any:
-        network = KafkaNetClient(**config)
-        networks.append(network)
-        get_connection, build = network._manager.get_connection, network._manager._build_transport
-
-        def watch(*arguments: Any, **details: Any) -> Any:
-            connection = get_connection(*arguments, **details)
-            if not outcome.done():
-                connection.close_future.add_errback(on_failure)
-            return connection
-
-        async def build_transport(*arguments: Any, **details: Any) -> Any:
-            transport = await build(*arguments, **details)
-            if cluster.security.sasl_mechanism and not outcome.done():
-                _keep_last_answer(transport)
-            return transport
-
-        network._manager.get_connection, network._manager._build_transport = watch, build_transport
-        return network
-
-    config = _config(cluster) | options | {"kafka_client": watched_network}
+    networks = WatchedNetworks(on_failure, outcome.done, logs_in=bool(cluster.security.sasl_mechanism))
+    config = _config(cluster) | options | {"kafka_client": networks.open}
     try:
         return within(cluster.connect_timeout + 1, "connecting", lambda: kind(**config), outcome)
-    except (errors.KafkaError, TailsieveError) as error:
-        for network in networks:
-            network._manager._net.stop()
-            network._manager.close()
-            network._manager._net.close()
-        if isinstance(error, errors.KafkaTimeoutError):
+    except (errors.KafkaError, TransportTimeoutError, TailsieveError) as error:
+        networks.close()
+        if isinstance(error, errors.KafkaTimeoutError | TransportTimeoutError):
             raise errors.KafkaTimeoutError(
                 f"no {cluster.security.protocol} connection in {cluster.connect_timeout:g} s: {last_failure}"
             ) from error
@@ -93,17 +71,6 @@ def _config(cluster: Cluster) -> dict[str, Any]:
         config["sasl_plain_username"] = security.sasl_username
         config["sasl_plain_password"] = security.sasl_password()
     return config
-
-
-def _keep_last_answer(transport: Any) -> None:
-    """The broker hangs up as it refuses a login, and the client drops bytes that arrive with a hang-up."""
-    receive = transport._sock_recv
-
-    def data_first() -> tuple[bytes, Exception | None]:
-        data, error = receive()
-        return data, None if data else error  # The next read meets the hang-up again.
-
-    transport._sock_recv = data_first
 
 
 def _above_debug(record: logging.LogRecord) -> bool:

@@ -1,6 +1,7 @@
-"""A deadline for the kafka-python calls that block for as long as the broker is away."""
+"""Deadlines for the calls that block for as long as the broker is away."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError, wait
 from contextlib import suppress
@@ -8,7 +9,10 @@ from typing import TypeVar
 
 from kafka import errors
 
+from tailsieve.worker.transports.interface import TransportTimeoutError
+
 T = TypeVar("T")
+RETRY_SECONDS = 0.2
 
 
 def within(seconds: float, task: str, call: Callable[[], T], outcome: Future[T] | None = None) -> T:
@@ -24,5 +28,17 @@ def within(seconds: float, task: str, call: Callable[[], T], outcome: Future[T] 
 
     threading.Thread(target=attempt, name=task, daemon=True).start()
     if not wait([result], seconds).done:
-        raise errors.KafkaTimeoutError(f"{task} did not end in {seconds:g} s")
+        raise TransportTimeoutError(f"{task} did not end in {seconds:g} s")
     return result.result()
+
+
+def patiently(seconds: float, task: str, call: Callable[[], T]) -> T:
+    """Repeats an admin call while a cluster makes its coordinators or elects its leaders."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return within(max(deadline - time.monotonic(), RETRY_SECONDS), task, call)
+        except errors.RetriableError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(RETRY_SECONDS)

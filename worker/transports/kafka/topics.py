@@ -1,19 +1,38 @@
-"""Checks the input topic, creates the outputs, and gives a new group its starting offsets."""
+"""Checks the input topic, creates the outputs, and says where each output goes."""
 
 import logging
-import time
-from contextlib import closing
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from kafka import KafkaAdminClient, OffsetAndMetadata, TopicPartition, errors
+import numpy as np
+from kafka import KafkaAdminClient, TopicPartition, errors
 from kafka.admin import ConfigResource, ConfigResourceType
+from kafka.partitioner.default import murmur2
 
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.worker.settings import Channel, Cluster, Route
-from tailsieve.worker.transports.kafka.clients import consumer_client
+from tailsieve.worker.settings import CHANNELS, Channel, Cluster, Route
+from tailsieve.worker.transports.kafka.client import Delivery
+from tailsieve.worker.transports.records import Outputs, Records
 
 log = logging.getLogger(__name__)
+
+FRAMING_BYTES = 128
+"""Room for the headers of a record batch and of its one record."""
+EARLIEST, LATEST = -2, -1  # The times that stand for a log's two ends.
+_INHERITED = ("max.message.bytes", "retention.ms", "retention.bytes", "min.insync.replicas")
+
+
+class CannotCreateError(TailsieveError):
+    """The broker would not create a topic."""
+
+
+class Topic(NamedTuple):
+    """A topic that is deleted and made again has another `id`."""
+
+    id: str
+    partitions: int
+    replicas: int
 
 
 @dataclass(frozen=True)
@@ -25,15 +44,49 @@ class OutputTopic:
 
 @dataclass(frozen=True)
 class Layout:
-    """The input's partition count, and the output topics."""
-
-    partitions: int
+    input: Topic
     outputs: dict[Channel, OutputTopic]
 
+    @property
+    def capacity(self) -> dict[Channel, int]:
+        return {channel: topic.message_limit - FRAMING_BYTES for channel, topic in self.outputs.items()}
 
-def describe_input(admin: KafkaAdminClient, cluster: Cluster, topic: str) -> list[dict[str, Any]]:
-    """The input topic's partitions."""
-    found = _partitions(admin, [topic])
+    def deliveries(self, records: Records, outputs: Outputs) -> list[Delivery]:
+        """An output keeps its record's partition, and so its order, if its topic has as many as the input.
+
+        Otherwise its key places it, as in the Java client.
+        """
+        found = []
+        for number, channel in enumerate(CHANNELS):
+            topic, places = self.outputs[channel], np.flatnonzero(outputs.channels == number)
+            partitions = records.partitions[outputs.rows[places]]
+            if topic.partitions != self.input.partitions:
+                for at, key in enumerate(map(outputs.keys.__getitem__, places.tolist())):
+                    partitions[at] = partitions[at] if key is None else murmur2(key) & 0x7FFFFFFF
+            partitions %= topic.partitions
+            limit = topic.message_limit - FRAMING_BYTES
+            found += [
+                Delivery(topic.name, partition, limit, places[partitions == partition])
+                for partition in np.unique(partitions).tolist()
+            ]
+        return found
+
+
+def describe(admin: KafkaAdminClient, names: list[str]) -> dict[str, Topic]:
+    """Those that exist."""
+    found = {}
+    for topic in admin.describe_topics(names):
+        error, partitions = errors.for_code(topic["error_code"]), topic["partitions"]
+        if error is errors.NoError:
+            replicas = len(partitions[0]["replica_nodes"])
+            found[topic["name"]] = Topic(str(topic.get("topic_id")), len(partitions), replicas)
+        elif error is not errors.UnknownTopicOrPartitionError:
+            raise error(topic["name"])
+    return found
+
+
+def describe_input(admin: KafkaAdminClient, cluster: Cluster, topic: str) -> Topic:
+    found = describe(admin, [topic])
     if topic not in found:
         raise TailsieveError(
             f"The input topic {topic!r} does not exist on {cluster.bootstrap_servers}. "
@@ -43,13 +96,20 @@ def describe_input(admin: KafkaAdminClient, cluster: Cluster, topic: str) -> lis
     return found[topic]
 
 
+def offsets_at(admin: KafkaAdminClient, topic: str, partitions: Iterable[int], time: int) -> dict[int, int]:
+    """The first offset at or after a time, or -1. The latest is where committed records end."""
+    wanted = {TopicPartition(topic, number): time for number in partitions}
+    found = admin.list_partition_offsets(wanted, "read_committed")
+    return {partition.partition: at.offset for partition, at in found.items()}
+
+
 def prepare_topics(admin: KafkaAdminClient, cluster: Cluster, route: Route) -> Layout:
     """Creates the output topics that are missing, shaped like the input, and describes them all."""
     names = list(route.outputs.values())
-    inputs, found = describe_input(admin, cluster, route.topic), _partitions(admin, names)
+    source, found = describe_input(admin, cluster, route.topic), describe(admin, names)
     if missing := [name for name in names if name not in found]:
-        _create(admin, missing, len(inputs), len(inputs[0]["replica_nodes"]), {})
-        found |= _partitions(admin, missing)
+        _create(admin, missing, source.partitions, source.replicas, _own_settings(admin, route.topic))
+        found |= describe(admin, missing)
 
     resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in names]
     configs = admin.describe_configs(resources, config_filter="all")["topic"]
@@ -65,50 +125,29 @@ def prepare_topics(admin: KafkaAdminClient, cluster: Cluster, route: Route) -> L
                 "Set its cleanup.policy to delete, or choose another --output-prefix."
             )
         outputs[channel] = OutputTopic(
-            name, len(found[name]), int(configs[name]["max.message.bytes"]["value"])
+            name, found[name].partitions, int(configs[name]["max.message.bytes"]["value"])
         )
-    return Layout(len(inputs), outputs)
+    return Layout(source, outputs)
 
 
 def create_journal(admin: KafkaAdminClient, cluster: Cluster, name: str, *, like: str) -> None:
     """A topic of one partition that forgets nothing, with as many replicas as another has."""
-    if name not in _partitions(admin, [name]):
-        replicas = len(describe_input(admin, cluster, like)[0]["replica_nodes"])
-        _create(admin, [name], 1, replicas, {"retention.ms": "-1"})
+    if name not in describe(admin, [name]):
+        kept = {"retention.ms": "-1", "retention.bytes": "-1"}
+        insync = {key: value for key, value in _own_settings(admin, like).items() if "insync" in key}
+        _create(admin, [name], 1, describe_input(admin, cluster, like).replicas, kept | insync)
 
 
-def prepare_group(admin: KafkaAdminClient, cluster: Cluster, route: Route, layout: Layout) -> None:
-    """Stores where a group with no offsets starts, so that `latest` does not move with each restart."""
-    if _has_offsets(admin, route):
-        return
-    # The offsets are read again after the outputs, since a sibling may have started in between.
-    if route.start is None and _holds_records(cluster, layout) and not _has_offsets(admin, route):
-        raise TailsieveError(
-            f"The group {route.group_id!r} has no offsets, but the topics {route.prefix}.* already hold "
-            "verdicts. Its offsets may have expired. Give --start earliest to judge the whole input "
-            "again, or --start latest to judge only new records."
-        )
-    partitions = [TopicPartition(route.topic, number) for number in range(layout.partitions)]
-    with closing(consumer_client(cluster, None)) as probe:
-        offsets = (probe.end_offsets if route.start == "latest" else probe.beginning_offsets)(partitions)
-    if _has_offsets(admin, route):
-        return
-    starts = {partition: OffsetAndMetadata(offset) for partition, offset in offsets.items()}
-    for error in admin.alter_group_offsets(route.group_id, starts).values():
-        # The broker refuses this once the group has members, whose offsets then stand.
-        if error not in (errors.NoError, errors.UnknownMemberIdError):
-            raise error(route.group_id)
-
-
-def _partitions(admin: KafkaAdminClient, names: list[str]) -> dict[str, list[dict[str, Any]]]:
-    found = {}
-    for topic in admin.describe_topics(names):
-        error = errors.for_code(topic["error_code"])
-        if error is errors.NoError:
-            found[topic["name"]] = topic["partitions"]
-        elif error is not errors.UnknownTopicOrPartitionError:
-            raise error(topic["name"])
-    return found
+def _own_settings(admin: KafkaAdminClient, topic: str) -> dict[str, str]:
+    """What new topics take from this one. A setting that it leaves to the broker, they leave too."""
+    resource = ConfigResource(ConfigResourceType.TOPIC, topic)
+    configs: dict[str, Any] = admin.describe_configs([resource], config_filter="all")["topic"][topic]
+    if not configs:
+        log.warning("Without DescribeConfigs on %s, new topics take the broker's size and retention.", topic)
+    own = (
+        name for name in _INHERITED if configs.get(name, {}).get("config_source") == "DYNAMIC_TOPIC_CONFIG"
+    )
+    return {name: configs[name]["value"] for name in own}
 
 
 def _create(
@@ -124,33 +163,8 @@ def _create(
         if error is errors.NoError:
             log.info("Created the topic %s", topic["name"])
         elif error is not errors.TopicAlreadyExistsError:
-            raise TailsieveError(
+            raise CannotCreateError(
                 f"Cannot create the topic {topic['name']!r}: "
                 f"{topic['error_message'] or error.__name__}. Create it, with cleanup.policy=delete."
             )
     admin.wait_for_topics(names)
-
-
-def _has_offsets(admin: KafkaAdminClient, route: Route) -> bool:
-    offsets = admin.list_group_offsets(route.group_id)[route.group_id]
-    return any(partition.topic == route.topic and at.offset >= 0 for partition, at in offsets.items())
-
-
-def _holds_records(cluster: Cluster, layout: Layout) -> bool:
-    """Offsets cannot tell: aborted records and transaction markers take them too."""
-    partitions = [
-        TopicPartition(topic.name, number)
-        for topic in layout.outputs.values()
-        for number in range(topic.partitions)
-    ]
-    with closing(consumer_client(cluster, None)) as probe:
-        probe.assign(partitions)
-        probe.seek_to_beginning()
-        ends = probe.end_offsets(partitions)
-        deadline = time.monotonic() + cluster.connect_timeout
-        while any((probe.position(partition, 1000) or 0) < end for partition, end in ends.items()):
-            if probe.poll(timeout_ms=200, max_records=1):
-                return True
-            if time.monotonic() > deadline:
-                raise errors.KafkaTimeoutError("reading the output topics")
-    return False

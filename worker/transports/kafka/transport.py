@@ -1,113 +1,144 @@
-"""Joins the reader and the writer, and replaces both after any failure.
+"""Joins a reader and a writer in transactions, and replaces both after any failure.
 
 Delivery: exactly once, to consumers that set `isolation.level=read_committed`.
 """
 
+import logging
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from importlib import import_module
+from dataclasses import replace
 
-from kafka import errors
+from kafka import KafkaAdminClient
 
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.settings import BatchLimit, Channel, Client, Cluster, Route
-from tailsieve.worker.transports.identity import Identity
-from tailsieve.worker.transports.interface import BatchAbortedError, Output, Record
+from tailsieve.worker.transports.interface import FencedError, RefusedError, TransportError
+from tailsieve.worker.transports.kafka.client import Reader, Writer
 from tailsieve.worker.transports.kafka.clients import admin_client
-from tailsieve.worker.transports.kafka.deadlines import within
-from tailsieve.worker.transports.kafka.reader import Reader
-from tailsieve.worker.transports.kafka.topics import Layout, prepare_group, prepare_topics
-from tailsieve.worker.transports.kafka.writer import Writer
+from tailsieve.worker.transports.kafka.deadlines import RETRY_SECONDS, within
+from tailsieve.worker.transports.kafka.errors import own_errors
+from tailsieve.worker.transports.kafka.groups import prepare_group
+from tailsieve.worker.transports.kafka.identity import Identity
+from tailsieve.worker.transports.kafka.intake import Intake
+from tailsieve.worker.transports.kafka.owners import Owners
+from tailsieve.worker.transports.kafka.python.joining import warm_joining
+from tailsieve.worker.transports.kafka.python.reader import PythonReader
+from tailsieve.worker.transports.kafka.python.splitting import warm_splitting
+from tailsieve.worker.transports.kafka.python.writer import PythonWriter
+from tailsieve.worker.transports.kafka.topics import Layout, prepare_topics
+from tailsieve.worker.transports.kafka.watch import Watch
+from tailsieve.worker.transports.records import Outputs, Records
 
-RETRY_SECONDS = 0.2
+log = logging.getLogger(__name__)
+
 PREPARE_SECONDS = 20
 """The time to check and create the topics, on top of the connect timeout."""
 
-_FENCED = (errors.ProducerFencedError, errors.InvalidProducerEpochError)
 
-# Faults that no retry mends, with their remedies.
-_REMEDIES: dict[type[Exception], str] = {
-    errors.AuthorizationError: "Allow the worker its topics, its group and transactional ids `GROUP:*`.",
-    errors.InvalidSessionTimeoutError: "Give a --session-timeout within the broker's limits.",
-    errors.InvalidTransactionTimeoutError: "Give a --transaction-timeout within the broker's limit.",
-    errors.InconsistentGroupProtocolError: "Another application uses this group. Choose another --group.",
-}
+def _library(
+    client: Client,
+) -> tuple[Callable[[Cluster, Route], Reader], Callable[[Cluster, str, Layout], Writer]]:
+    if client == "kafka-python":
+        return PythonReader, PythonWriter
+    from tailsieve.worker.transports.kafka.librdkafka.reader import LibrdkafkaReader
+    from tailsieve.worker.transports.kafka.librdkafka.writer import LibrdkafkaWriter
+
+    return LibrdkafkaReader, LibrdkafkaWriter
 
 
 class KafkaTransport:
     """Checks the broker, the topics and the group when made, and joins the group at its first poll.
 
-    `on_reset` is called each time that the group's offset is no longer in the log.
+    `on_reset` is called each time that the group's offset is no longer in the log. `slot` tells the processes
+    of one supervisor apart. With `ends` it serves a replay, whose group has its offsets already, and which
+    may write to outputs that another group owns.
     """
 
     def __init__(
         self,
         cluster: Cluster,
         route: Route,
-        limit: BatchLimit | None = None,
+        client: Client = "kafka-python",
+        *,
         on_reset: Callable[[], None] = lambda: None,
         slot: int = 0,
-        client: Client = "kafka-python",
+        ends: Mapping[int, int] | None = None,
     ) -> None:
-        # Each client has a `reader.Reader` and a `writer.Writer`, which raise kafka-python's errors.
-        package = f"tailsieve.worker.transports.{'kafka' if client == 'kafka-python' else client}"
-        self._new_reader = import_module(f"{package}.reader").Reader
-        self._new_writer = import_module(f"{package}.writer").Writer
-        self._reader: Reader
-        self._writer: Writer
-        self._cluster = cluster
-        self._route = route
-        self._limit = limit or BatchLimit()
-        self._on_reset = on_reset
-        # Kept across reconnections, so that each one aborts the transaction that the last left open.
-        self._identity = Identity(cluster, route.group_id, slot)
+        self._cluster, self._route, self._on_reset, self._ends = cluster, route, on_reset, ends
+        self._new_reader, self._new_writer = _library(client)
+        self._topic_id: str | None = None  # The input's, at the last connection and at the first.
+        self._first_id: str | None = None
         self._clients: ExitStack | None = None
         self._in_transaction = False
+        warm_splitting()  # Before any deadline runs.
+        warm_joining()
+        # Kept across reconnections, so that each one aborts the transaction that the last left open.
+        self._identity = Identity(cluster, route.group_id, slot)
         try:
             self._open()
         except BaseException:
             self._identity.close()
             raise
 
-    def poll(self) -> Sequence[Record]:
+    def poll(self, limit: BatchLimit) -> Records:
         with self._guard():
             if self._clients is None:
                 self._reconnect()
-            return self._reader.poll()
+            self._watch.raise_findings()
+            records = self._intake.poll(limit)
+            if not records and self._intake.settled and self._intake.offsets_after(0):
+                self._transact(records, Outputs.none())  # Left before a marker, an offset could seem lost.
+            return records
+
+    def commit(self, records: Records, outputs: Outputs) -> None:
+        self._await_group()
+        with self._guard():
+            if not self._intake.settled:
+                raise TransportError("the group did not agree in time")
+            self._transact(records, outputs)
+
+    def _transact(self, records: Records, outputs: Outputs) -> None:
+        offsets, self._in_transaction = self._intake.offsets_after(len(records)), True
+        # 1. Hand over the outputs.
+        self._writer.send(outputs, self._layout.deliveries(records, outputs))
+        # 2. While they travel, make sure that the input's offsets still mean what they did.
+        self._watch.check_topic()
+        # 3. Wait for the broker's answer to each.
+        self._writer.flush()
+        # 4. Make the outputs and the offsets visible together.
+        self._writer.commit(self._route.topic, offsets, self._reader.membership)
+        self._in_transaction = False
+        self._intake.advance(len(records), offsets)
+
+    def keep_alive(self) -> None:
+        with self._guard():
+            self._intake.attend()
+        self._await_group()
+
+    def _await_group(self) -> None:
+        deadline = time.monotonic() + self._cluster.connect_timeout
+        with self._guard():
+            while not self._intake.settled and time.monotonic() < deadline:
+                self._intake.attend()
+        if self._intake.dropped:
+            raise TransportError("the batch's partitions went to another worker")
 
     def capacity(self) -> Mapping[Channel, int]:
-        return self._writer.capacity
-
-    def publish(self, outputs: Sequence[Output]) -> None:
-        with self._guard():
-            self._in_transaction = True
-            self._writer.publish(outputs)
-
-    def commit(self) -> None:
-        with self._guard():
-            self._writer.commit(self._reader.offsets, self._reader.membership)
-            self._in_transaction = False
+        return self._layout.capacity
 
     def lag(self) -> Mapping[int, int]:
-        with self._guard():
-            return {} if self._clients is None else self._reader.lag()
+        return self._intake.lag() if self.assigned() else {}
 
     def assigned(self) -> bool:
-        return self._clients is not None and self._reader.membership is not None
-
-    def positions(self) -> Mapping[int, int]:
-        with self._guard():
-            return self._reader.positions() if self.assigned() else {}
-
-    def pause(self, partitions: set[int]) -> None:
-        with self._guard():
-            if self._clients is not None:
-                self._reader.pause(partitions)
+        return self._clients is not None and self._intake.settled
 
     def drained(self) -> bool:
+        """A live worker with no partition may be about to get some. A replay's journal knows what is left."""
+        if not self.assigned() or not (self._intake.stored or self._ends):
+            return False
         with self._guard():
-            return self._clients is not None and self._reader.drained()
+            return not any(self._intake.lag(fresh=True).values())
 
     def close(self) -> None:
         with closing(self._identity):
@@ -128,7 +159,7 @@ class KafkaTransport:
             try:
                 with self._guard():
                     self._connect()
-            except BatchAbortedError as error:
+            except TransportError as error:
                 if time.monotonic() >= deadline:
                     raise TailsieveError(
                         f"Cannot use Kafka at {self._cluster.bootstrap_servers} ({error}). "
@@ -140,42 +171,57 @@ class KafkaTransport:
         """These settings have worked, and a broker that is starting may not yet know a topic or a user."""
         try:
             self._connect()
+        except RefusedError:
+            raise
         except TailsieveError as error:
-            raise BatchAbortedError(str(error)) from error
+            raise TransportError(str(error)) from error
 
     def _connect(self) -> None:
-        def prepare() -> Layout:
-            layout = prepare_topics(admin, self._cluster, self._route)
-            prepare_group(admin, self._cluster, self._route, layout)
-            return layout
-
-        with closing(admin_client(self._cluster)) as admin:
-            layout = within(self._cluster.connect_timeout + PREPARE_SECONDS, "preparing the topics", prepare)
-        with ExitStack() as clients:
-            self._writer = clients.enter_context(
-                closing(self._new_writer(self._cluster, self._identity.transactional_id, layout))
-            )
+        cluster, route = self._cluster, self._route
+        with ExitStack() as clients, own_errors():
+            admin = clients.enter_context(closing(admin_client(cluster)))
+            seconds = cluster.connect_timeout + PREPARE_SECONDS
+            self._layout, owners = within(seconds, "preparing the topics", lambda: self._prepare(admin))
+            topic = self._layout.input
+            watch = Watch(admin, cluster, route.topic, topic, None if self._ends else owners)
+            self._watch = clients.enter_context(closing(watch))
+            writer = self._new_writer(cluster, self._identity.transactional_id, self._layout)
+            self._writer = clients.enter_context(closing(writer))
             self._writer.start()
-            reader = self._new_reader(self._cluster, self._route, self._limit, self._on_reset)
-            self._reader = clients.enter_context(closing(reader))
-            self._reader.start()
+            self._reader = clients.enter_context(closing(self._new_reader(cluster, route)))
+            self._first_id = owners.first_topic_id or self._first_id or topic.id
+            empty = replace(
+                Records.of(route.topic), topic_id=None if topic.id == self._first_id else topic.id
+            )
+            self._intake = Intake(self._reader, watch, empty, self._ends, self._on_reset)
             self._clients = clients.pop_all()
+
+    def _prepare(self, admin: KafkaAdminClient) -> tuple[Layout, Owners]:
+        cluster, route = self._cluster, self._route
+        layout, owners = prepare_topics(admin, cluster, route), Owners(admin, cluster, route)
+        if self._ends:
+            if self._topic_id not in (None, layout.input.id):
+                raise RefusedError(
+                    f"{route.topic} was deleted and made again, so the replay's range is gone."
+                )
+        elif prepare_group(admin, cluster, route, layout, owners, self._topic_id):
+            log.error(
+                "%s was deleted and made again. Any of its old records that were not judged are lost. "
+                "Reading the new topic from its start.",
+                route.topic,
+                extra={"topic_id": layout.input.id},
+            )
+            self._on_reset()
+        self._topic_id = layout.input.id
+        return layout, owners
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
         """Neither client can be trusted after a failure: an abort does not rewind the consumer."""
         try:
             yield
-        except errors.KafkaError as error:
+        except (TransportError, RefusedError) as error:
             self._disconnect()
-            if any(_is(error, kind) for kind in _FENCED):
+            if isinstance(error, FencedError):
                 self._identity.renew()  # Fencing has already aborted the old id's transaction.
-            for kind, remedy in _REMEDIES.items():
-                if _is(error, kind):
-                    raise TailsieveError(f"Kafka refused the worker: {error}. {remedy}") from error
-            raise BatchAbortedError(str(error)) from error
-
-
-def _is(error: Exception, kind: type[Exception]) -> bool:
-    """The producer wraps some errors in a bare KafkaError that only names them."""
-    return isinstance(error, kind) or kind.__name__ in str(error)
+            raise

@@ -1,4 +1,4 @@
-"""librdkafka's settings, and its errors in the terms that the Kafka transport handles."""
+"""librdkafka's settings, and its errors as the transport's own."""
 
 import logging
 from collections.abc import Iterator
@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException
-from kafka import errors
 
 from tailsieve.worker.settings import Cluster
+from tailsieve.worker.transports.interface import FencedError, TransportError, TransportTimeoutError
+from tailsieve.worker.transports.kafka.errors import failure
 
-_FENCED = {KafkaError._FENCED, KafkaError.PRODUCER_FENCED, KafkaError.INVALID_PRODUCER_EPOCH}
+_TIMEOUTS = (KafkaError._TIMED_OUT, KafkaError._MSG_TIMED_OUT, KafkaError._TIMED_OUT_QUEUE)
 
 
 def connection(cluster: Cluster) -> dict[str, Any]:
@@ -42,13 +43,16 @@ def connection(cluster: Cluster) -> dict[str, Any]:
 
 
 @contextmanager
-def translated() -> Iterator[None]:
-    """Codes above zero are the broker's, and the same in every client."""
+def own_errors() -> Iterator[None]:
+    """Codes below zero are librdkafka's, and the rest the broker's."""
     try:
         yield
     except KafkaException as raised:
         error = raised.args[0]
         if not isinstance(error, KafkaError):
-            raise errors.KafkaError(str(error)) from raised
-        kind = errors.for_code(error.code()) if error.code() > 0 else errors.KafkaError
-        raise (errors.ProducerFencedError if error.code() in _FENCED else kind)(error.str()) from raised
+            raise TransportError(str(error)) from raised
+        if error.code() == KafkaError._FENCED:
+            raise FencedError(error.str()) from raised
+        if error.code() in _TIMEOUTS:
+            raise TransportTimeoutError(error.str()) from raised
+        raise failure(error.code(), error.str()) from raised

@@ -8,7 +8,8 @@ from tailsieve.knowledge import Validator
 from tailsieve.knowledge.relations.catalogue import Sense, Special
 from tailsieve.knowledge.text.keys import regular_singular
 from tailsieve.schemas.events import Candidate, Decision, Verdict
-from tailsieve.worker.loop import Judge
+from tailsieve.worker.stream.batch import Batch
+from tailsieve.worker.stream.pacing import Judge
 
 _MOST_KINDS, _EXAMPLES = 10_000, 3
 
@@ -42,30 +43,29 @@ class Changes:
 
 
 class ComparingJudge:
-    """Gives the new snapshot's verdicts.
-
-    `latest` holds the last batch's changes, to count once it commits.
-    """
+    """Gives the new snapshot's verdicts, and keeps the old one's decisions until their batch commits."""
 
     def __init__(self, new: Judge, old: Validator) -> None:
+        self.changes = Changes()
         self._new, self._old = new, old
-        self.latest = Changes()
+        self._decisions: list[Decision] = []
 
     @property
     def snapshot_id(self) -> str:
         return self._new.snapshot_id
 
     def judge(self, candidates: Sequence[Candidate]) -> list[Verdict]:
-        verdicts, self.latest = self._new.judge(candidates), Changes()
-        self.latest.compared = len(candidates)
-        for fact, new, old in zip(candidates, verdicts, self._old.judge(candidates), strict=True):
-            if new.decision != old.decision:
+        self._decisions += [verdict.decision for verdict in self._old.judge(candidates)]
+        return self._new.judge(candidates)
+
+    def count(self, batch: Batch) -> None:
+        """What was judged before the batch belongs to one that was aborted."""
+        olds, self._decisions = self._decisions[len(self._decisions) - len(batch.verdicts) :], []
+        self.changes.compared += len(olds)
+        for fact, new, old in zip(batch.items.candidates, batch.verdicts, olds, strict=True):
+            if new.decision != old:
                 sense = self._old.sense(fact)
                 group = sense.relation.name if isinstance(sense, Sense) else fact.relation
                 group = f"isA {regular_singular(fact.object.lower())}" if sense is Special.ISA else group
-                self.latest.note(
-                    Change(group, old.decision, new.decision),
-                    1,
-                    [f"{fact.subject} {fact.relation} {fact.object}"],
-                )
-        return verdicts
+                example = f"{fact.subject} {fact.relation} {fact.object}"
+                self.changes.note(Change(group, old, new.decision), 1, [example])

@@ -1,9 +1,9 @@
-"""Every metric. `python -m tailsieve.worker.metrics` prints their reference, docs/metrics.md."""
+"""Every metric. `python -m tailsieve.worker.stream.metrics` prints their reference, docs/metrics.md."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 from prometheus_client import (
@@ -18,9 +18,8 @@ from prometheus_client.registry import Collector
 
 from tailsieve.schemas.dead_letter import Cause
 from tailsieve.schemas.events import Decision, Reason
-from tailsieve.worker.batch import Tally
+from tailsieve.worker.stream.batch import Batch, Step
 
-Stage = Literal["poll", "decode", "judge", "publish", "commit"]
 Metric = TypeVar("Metric", Counter, Gauge, Histogram)
 
 STAGE_BUCKETS = (0.0001, 0.0005, 0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
@@ -32,7 +31,7 @@ _UNKNOWN = {"no_evidence": "entity", "unknown_class": "class", "unknown_relation
 _PREAMBLE = """\
 # Metrics
 
-<!-- Generated: python -m tailsieve.worker.metrics > docs/metrics.md -->
+<!-- Generated: python -m tailsieve.worker.stream.metrics > docs/metrics.md -->
 
 `tailsieve run` serves these at `/metrics`, with the standard `process_*` metrics. Records, verdicts
 and dead letters are counted after their transaction commits. No label takes its value from a
@@ -98,7 +97,8 @@ class Metrics:
         self._resets = declare(
             Counter,
             "offset_resets_total",
-            "Times that the group's offset was no longer in the log. Records may have gone unjudged.",
+            "Times that the group's offset was no longer in the log, or that the input topic was made again. "
+            "Records may have gone unjudged.",
         )
         self._last_reset = declare(
             Gauge,
@@ -108,7 +108,7 @@ class Metrics:
         self._lag = declare(
             Gauge,
             "lag_records",
-            "Offsets left to read in each partition that this worker holds.",
+            "Offsets not yet committed in each partition that this worker holds.",
             "partition",
         )
         self._age = declare(
@@ -120,7 +120,7 @@ class Metrics:
         stages = declare(
             Histogram,
             "stage_duration_seconds",
-            f"Time a batch spends in each stage: {', '.join(get_args(Stage))}. A poll includes idle waiting.",
+            f"Time a batch spends in each stage: {', '.join(get_args(Step))}. A poll includes idle waiting.",
             "stage",
             buckets=STAGE_BUCKETS,
         )
@@ -146,7 +146,7 @@ class Metrics:
         self._rows.append(f"| `{self._prefix}_score` | histogram |  | {_Scores.MEANING} |\n")
 
         # A series that starts at zero lets rate() see its first increase.
-        self._stages = {name: stages.labels(name) for name in get_args(Stage)}
+        self._stages = {name: stages.labels(name) for name in get_args(Step)}
         for term in _UNKNOWN.values():
             self._unknown.labels(term)
         for cause in get_args(Cause):
@@ -155,10 +155,12 @@ class Metrics:
             for reason in get_args(Reason):
                 self._verdicts.labels(decision, reason)
 
-    def stage(self, name: Stage) -> AbstractContextManager[object]:
+    def stage(self, name: Step) -> AbstractContextManager[object]:
         return self._stages[name].time()
 
-    def count_batch(self, tally: Tally, oldest_timestamp_ms: int) -> None:
+    def count_batch(self, batch: Batch) -> None:
+        tally, oldest_timestamp_ms = batch.tally, int(batch.records.timestamps.min())
+        self._scores.add([verdict.score for verdict in batch.verdicts])
         self._batches.inc()
         self._records.inc(tally.records)
         self._tombstones.inc(tally.tombstones)
@@ -184,9 +186,6 @@ class Metrics:
         for partition, lag in lags.items():
             self._lag.labels(str(partition)).set(lag)
         self._partitions = set(lags)
-
-    def count_scores(self, scores: Sequence[float]) -> None:
-        self._scores.add(scores)
 
     def set_snapshot(self, snapshot_id: str, created: float) -> None:
         self._snapshot.clear()

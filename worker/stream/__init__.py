@@ -1,0 +1,1 @@
+"""The loop, and what one batch goes through in it."""

@@ -1,0 +1,58 @@
+"""Judges a batch in slices, so that the worker is never long away from its group and its probes."""
+
+import time
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.schemas.events import Candidate, Verdict
+from tailsieve.schemas.items import Items
+
+SLICE_SECONDS = 0.5
+# A slice is measured in plain candidates. Whatever the last batch cost, the next starts with a small one.
+FIRST_SLICE, LARGEST_SLICE, GROWTH = 128, 8192, 8
+# What a sentence adds: enough to keep the largest slice to 256 sentences, or half a million characters.
+SENTENCE_WEIGHT, CHARACTERS_A_UNIT = 31, 64
+
+
+class Judge(Protocol):
+    """What the loop needs of a `Validator`."""
+
+    @property
+    def snapshot_id(self) -> str: ...
+
+    def judge(self, candidates: Sequence[Candidate]) -> list[Verdict]: ...
+
+
+class Pacer:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock, self._slice = clock, 1.0
+
+    def judge(
+        self, judge: Judge, items: Items, text: Array, seconds: float, carry_on: Callable[[], bool]
+    ) -> list[Verdict]:
+        """Cuts `items` to the records that were begun within `seconds`. `text` has each sentence's length.
+
+        `carry_on` is called after each slice. Once time is up, False gives up a record that is not done.
+        """
+        weights = np.concatenate([[0], 1 + SENTENCE_WEIGHT * (text > 0) + text // CHARACTERS_A_UNIT]).cumsum()
+        verdicts: list[Verdict] = []
+        self._slice, deadline = min(self._slice, FIRST_SLICE), self._clock() + seconds
+        while (done := len(verdicts)) < len(items.candidates):
+            end = int(np.searchsorted(weights, weights[done] + self._slice, "right")) - 1
+            part, began = items.candidates[done : max(end, done + 1)], self._clock()
+            verdicts += judge.judge(part)
+            took, weight = self._clock() - began, weights[done + len(part)] - weights[done]
+            fitting = weight * SLICE_SECONDS / took if took else LARGEST_SLICE
+            self._slice = min(fitting, GROWTH * max(self._slice, weight), LARGEST_SLICE)
+            wanted = carry_on()
+            if self._clock() > deadline:
+                row = items.rows[len(verdicts) - 1]
+                is_done = bisect_right(items.rows, row) == len(verdicts)
+                if not (is_done or wanted):
+                    del verdicts[bisect_left(items.rows, row) :]
+                items.keep_first(row + (is_done or wanted))
+        return verdicts

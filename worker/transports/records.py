@@ -1,0 +1,143 @@
+"""Input records and outputs, as columns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TypeVar
+
+import numpy as np
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.worker.settings import BatchLimit
+from tailsieve.worker.transports.headers import NO_HEADERS
+
+Cell = TypeVar("Cell")
+NULL = -1
+"""The length of a null key or value, and the timestamp of a record that has none."""
+
+
+def lengths(column: Sequence[bytes | str | None], null: int = 0) -> Array:
+    return np.array([null if cell is None else len(cell) for cell in column], np.int64)
+
+
+def pick(column: Sequence[Cell], rows: slice | Array) -> list[Cell]:
+    return list(column[rows] if isinstance(rows, slice) else map(column.__getitem__, rows.tolist()))
+
+
+@dataclass(frozen=True)
+class Records:
+    """Records of one topic, in order within each partition.
+
+    A null value is a tombstone. Headers are packed as in `headers.py`, and timestamps are in milliseconds.
+    `topic_id` is set if an earlier topic had the same name, and so the same offsets.
+    """
+
+    topic: str
+    partitions: Array
+    offsets: Array
+    timestamps: Array
+    sizes: Array  # About the bytes of each record.
+    keys: list[bytes | None]
+    values: list[bytes | None]
+    headers: list[bytes]
+    topic_id: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        topic: str,
+        offsets: Iterable[int] = (),
+        values: Iterable[bytes | None] = (),
+        *,
+        partitions: Iterable[int] | None = None,
+        timestamps: Iterable[int] | None = None,
+        keys: Iterable[bytes | None] | None = None,
+        headers: Iterable[bytes] | None = None,
+    ) -> "Records":
+        """From Python values. By default they lie in partition 0, with no time, key or header."""
+        values = list(values)
+        keys = list(keys or [None] * len(values))
+        headers = list(headers or [NO_HEADERS] * len(values))
+        return cls(
+            topic,
+            np.fromiter(partitions or [0] * len(values), np.int64),
+            np.fromiter(offsets, np.int64),
+            np.fromiter(timestamps or [NULL] * len(values), np.int64),
+            lengths(keys) + lengths(values) + lengths(headers),
+            keys,
+            values,
+            headers,
+        )
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: slice | Array) -> "Records":
+        numbers = (column[rows] for column in (self.partitions, self.offsets, self.timestamps, self.sizes))
+        partitions, offsets, timestamps, sizes = numbers
+        cells = pick(self.keys, rows), pick(self.values, rows), pick(self.headers, rows)
+        return Records(self.topic, partitions, offsets, timestamps, sizes, *cells, self.topic_id)
+
+    def followed_by(self, others: Sequence["Records"]) -> "Records":
+        parts = [self, *others]
+        return replace(
+            self,
+            partitions=np.concatenate([part.partitions for part in parts]),
+            offsets=np.concatenate([part.offsets for part in parts]),
+            timestamps=np.concatenate([part.timestamps for part in parts]),
+            sizes=np.concatenate([part.sizes for part in parts]),
+            keys=list(chain.from_iterable(part.keys for part in parts)),
+            values=list(chain.from_iterable(part.values for part in parts)),
+            headers=list(chain.from_iterable(part.headers for part in parts)),
+        )
+
+    def head(self, limit: BatchLimit) -> "Records":
+        """As many as one batch could take: up to the record that reaches either limit."""
+        count = min(int(np.searchsorted(self.sizes.cumsum(), limit.bytes)) + 1, limit.candidates)
+        return self if count >= len(self) else self[:count]
+
+    def where(self, wanted: Array) -> "Records":
+        return self if wanted.all() else self[np.flatnonzero(wanted)]
+
+    def before(self, ends: Mapping[int, int]) -> "Records":
+        """Those that lie before their partition's end."""
+        by_partition = np.array([ends.get(number, 0) for number in range(self.partitions.max(initial=0) + 1)])
+        return self.where(self.offsets < by_partition[self.partitions])
+
+    def first_offsets(self, skipped: int = 0) -> dict[int, int]:
+        partitions, rows = np.unique(self.partitions[skipped:], return_index=True)
+        return dict(zip(partitions.tolist(), self.offsets[skipped + rows].tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Encoded events. `rows` places the record that each answers, and `channels` are places in `CHANNELS`."""
+
+    rows: Array
+    channels: Array
+    keys: list[bytes | None]
+    values: list[bytes]
+    headers: list[bytes]
+
+    @classmethod
+    def none(cls) -> "Outputs":
+        return cls(np.zeros(0, np.int64), np.zeros(0, np.int64), [], [], [])
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def where(self, wanted: Array) -> "Outputs":
+        if wanted.all():
+            return self
+        at = np.flatnonzero(wanted)
+        cells = pick(self.keys, at), pick(self.values, at), pick(self.headers, at)
+        return Outputs(self.rows[at], self.channels[at], *cells)
+
+    def __add__(self, other: "Outputs") -> "Outputs":
+        return Outputs(
+            np.concatenate([self.rows, other.rows]),
+            np.concatenate([self.channels, other.channels]),
+            self.keys + other.keys,
+            self.values + other.values,
+            self.headers + other.headers,
+        )
