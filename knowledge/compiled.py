@@ -122,7 +122,7 @@ class _NoCache(caching.NullCache):  # type: ignore[misc]
 
 def _compile(function: Function, **options: Any) -> Function:
     jit: Any = numba.njit
-    compiled = jit(nogil=True, error_model="numpy", **options)(function)
+    compiled = jit(nogil=True, forceinline=True, error_model="numpy", **options)(function)
     try:
         compiled._cache = _DiskCache(function, _cache_folder(".".join(function.__module__.split(".")[:2])))
     except OSError as error:

@@ -1,6 +1,7 @@
 """Parses and checks plain candidates, a column at a time. One that fails does not stop the others."""
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,6 +14,7 @@ from tailsieve.schemas.faults import MAX_NESTING, UNREADABLE, RefusalError
 
 Result = TypeVar("Result")
 _STAND_IN = Candidate("-", "-", "-")  # Takes a failed item's place, so that the columns stay in step.
+_TERMS = tuple(map(attrgetter, checks.TERMS))
 _JSON_STAND_IN = msgspec.json.encode(_STAND_IN)
 
 
@@ -47,7 +49,9 @@ class CandidateReader:
                 del errors[place]
             except UNREADABLE as error:
                 errors[place] = error
-        _each(checks.check_limits, candidates, errors, None)
+        is_blank = not all(all(map(str.strip, map(term, candidates))) for term in _TERMS)
+        if is_blank or max(map(len, texts)) > checks.MAX_TERM:
+            _each(checks.check_limits, candidates, errors, None)
         for place in errors:
             texts[place] = _JSON_STAND_IN
         if errors or joined.count(b"{") + joined.count(b"[") >= len(texts) + MAX_NESTING:

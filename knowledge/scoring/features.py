@@ -16,7 +16,7 @@ from tailsieve.knowledge.scoring.match import (
     match_graph,
     match_part,
 )
-from tailsieve.knowledge.scoring.prefetch import request_pair
+from tailsieve.knowledge.scoring.prefetch import request_kinds, request_pair
 from tailsieve.knowledge.scoring.reading import (
     HEAD_NAME,
     SHAPE,
@@ -265,9 +265,11 @@ def _measure(tables: Tables, entities: Array, classes: Array, keys: Array, ids: 
     _find_whole(tables, entities, keys[0], out.class_keys[:, 0], out.terms[:, 0])
     _find_whole(tables, classes, keys[1], out.class_keys[:, 1], out.terms[:, 1])
     for pair in range(len(out.findings)):
-        if pair + 2 < len(out.findings):
-            request_pair(tables, out.terms[pair + 2], False)
-            request_pair(tables, out.terms[pair + 1], True)
+        if pair + 4 < len(out.findings):
+            request_pair(tables, out.terms[pair + 4], False)
+            request_pair(tables, out.terms[pair + 3], True)
+            request_kinds(tables, out.terms[pair + 2, 0], False)
+            request_kinds(tables, out.terms[pair + 1, 0], True)
         entity_at, name_words, name_flags = scan(entities, entity_at, tables.stems, keys[0])
         class_at, kind_words, kind_flags = scan(classes, class_at, tables.stems, keys[1])
         if name_words == 0 or kind_words == 0:

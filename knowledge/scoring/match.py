@@ -26,22 +26,15 @@ _LOG_UNIT = 60.0  # Makes a stored count of 20 about 1.
 
 
 @kernel
-def _best_place(vectors: Vectors, entity: int) -> int:
-    best = int(np.int64(vectors.start[entity]))
-    for other in range(best + 1, np.int64(vectors.start[entity + 1])):
-        best = other if vectors.weights[other] > vectors.weights[best] else best
-    return best
-
-
-@kernel
 def _margin(vectors: Vectors, entity: int, wanted: int) -> float:
     """The class's weight in the entity's isA context beside that of its best rival."""
     place = place_of(vectors, entity, wanted)
-    return (
-        0.0
-        if place < 0
-        else float(np.sqrt(vectors.weights[place] / vectors.weights[_best_place(vectors, entity)]))
-    )
+    if place < 0:
+        return 0.0
+    best = vectors.weights[place]
+    for other in range(np.uint64(vectors.start[entity]), np.uint64(vectors.start[entity + 1])):
+        best = max(best, vectors.weights[other])
+    return float(np.sqrt(vectors.weights[place] / best))
 
 
 @kernel

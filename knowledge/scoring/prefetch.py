@@ -11,7 +11,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from tailsieve.knowledge.compiled import Array, kernel
-from tailsieve.knowledge.scoring.tables import Tables, Vectors
+from tailsieve.knowledge.scoring.tables import Tables, Vectors, size
 
 _IDS_A_LINE, _MOST_IDS = 16, 96
 
@@ -66,3 +66,11 @@ def request_pair(tables: Tables, terms: Array, entries: bool) -> None:
         _request_vector(tables.edges, wanted, entries)
         for vectors in (seeds.isa, seeds.attribute, seeds.concept, seeds.words, tables.affinity):
             _request_vector(vectors, wanted, entries)
+
+
+@kernel
+def request_kinds(tables: Tables, entity: int, entries: bool) -> None:
+    """The same for the edges of an entity's own classes, once its vectors have come."""
+    kinds = tables.kinds
+    for step in range(size(kinds, entity)):
+        _request_vector(tables.edges, kinds.ids[np.int64(kinds.start[entity]) + step], entries)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel
+from tailsieve.knowledge.scoring.lanes import LANES, find_lane, match_lanes
 from tailsieve.knowledge.text.keys import KeyIndex, Stems
 
 FULL = 255.0  # The byte that stands for 1.
 LOG_STEPS = 20.0  # A count n is stored as the byte 20 ln(1 + n).
-_ONE, _STRIDE, _HALVES = np.uint64(1), np.uint64(8), (np.uint64(4), np.uint64(2), np.uint64(1))
 
 
 class Origin(IntEnum):
@@ -115,11 +115,12 @@ def place_of(vectors: Vectors, term: int, other: int) -> int:
     if count == 0:
         return -1
     low = int(np.int64(vectors.start[term]))
-    while count > 1:
+    while count > LANES:
         half = count >> 1
         low += half * (vectors.ids[low + half] <= other)
         count -= half
-    return low if vectors.ids[low] == other else -1
+    lane: int = find_lane(vectors.ids, low, count, other)
+    return low + lane if lane < LANES else -1
 
 
 @kernel
@@ -130,26 +131,13 @@ def weight_of(vectors: Vectors, term: int, other: int) -> float:
 
 @kernel
 def _overlap(left: Vectors, one: int, right: Vectors, another: int) -> tuple[int, int, int]:
-    """Over the shared ids: the sums of l r and of l l r, and the largest r.
-
-    The right vector is mostly the longer, and is skipped through. Unsigned places need no check for a sign.
-    """
-    j, end = np.uint64(right.start[another]), np.uint64(right.start[another + 1])
+    """Over the shared ids: the sums of l r and of l l r, and the largest r."""
+    first, last = np.int64(left.start[one]), np.int64(left.start[one + 1])
+    end = np.int64(right.start[another + 1])
     dot = squared = largest = 0
-    for i in range(np.uint64(left.start[one]), np.uint64(left.start[one + 1])):
-        wanted = left.ids[i]
-        while j + _STRIDE < end and right.ids[j + _STRIDE] <= wanted:
-            j += _STRIDE
-        if j + _STRIDE < end:
-            for half in _HALVES:
-                j += half * np.uint64(right.ids[j + half] <= wanted)
-        else:
-            while j + _ONE < end and right.ids[j + _ONE] <= wanted:
-                j += _ONE
-        own, shared = np.int64(left.weights[i]), (right.ids[j] == wanted) * np.int64(right.weights[j])
-        dot += own * shared
-        squared += own * own * shared
-        largest = max(largest, shared)
+    for at in range(np.int64(right.start[another]), end, LANES):
+        sums = match_lanes(left.ids, left.weights, right.ids, right.weights, first, last, at, end - at)
+        dot, squared, largest = dot + sums[0], squared + sums[1], max(largest, sums[2])
     return dot, squared, largest
 
 

@@ -1,5 +1,6 @@
 """Reading a version."""
 
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +26,7 @@ class Snapshot:
         self.id: str = self.manifest.id
         self.model: bytes = (folder / MODEL_FILE).read_bytes()
         self._mapping = Mapping(folder / KNOWLEDGE_FILE)
+        self._reading = threading.Lock()  # LMDB lets threads share a transaction, but not at once.
 
     @classmethod
     def open(cls, ref: str | Path) -> Self:
@@ -46,7 +48,8 @@ class Snapshot:
         full_key = keys.table_prefix(table) + key
         if len(full_key) > keys.MAX_KEY_BYTES:
             return None
-        value = self._mapping.transaction.get(full_key)
+        with self._reading:
+            value = self._mapping.transaction.get(full_key)
         return None if value is None else bytes(value)
 
     def records(self, table: str) -> Iterator[tuple[bytes, bytes]]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from ops.chaos.audit import audit
 from ops.chaos.faults import Faults
 from ops.chaos.stream import CLASSES, CODECS, Stream
-from ops.chaos.waiting import ChaosError, require
+from ops.chaos.waiting import ChaosError, require, within
 from ops.chaos.workers import WorkerProcess
 from ops.kafka import BrokerError, ThreeNodes
 from tailsieve.knowledge import Validator
@@ -100,7 +100,9 @@ def run(options: argparse.Namespace, folder: Path) -> bool:
 
         faults = Faults(cluster, stream, workers, options.seed, options.seconds)
         shake(options, faults, stream, workers)
-        faults.say(f"draining, with {stream.judged():,} judged")
+        within(30, stream.judged)  # A broker may just have been struck.
+        under_faults = stream.judged()
+        faults.say(f"draining, with {under_faults:,} judged")
         for worker in workers:
             faults.revive(worker)
         try:
@@ -117,6 +119,7 @@ def run(options: argparse.Namespace, folder: Path) -> bool:
     for failure in faults.failures:
         print(f"Failure: {failure}")
     print(f"Seed {options.seed}, {options.client}: {stream.fed:,} candidates, {len(faults.done)} faults.")
+    print(f"{under_faults:,} were committed while the faults struck.")
     print(f"{result}.")
     return result.passed and not faults.failures
 

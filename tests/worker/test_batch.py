@@ -172,7 +172,7 @@ def test_a_worker_that_has_input_and_commits_nothing_fails_its_probe(values, lag
         if now[0] > 150:
             worker.stop()
 
-    def poll(_):
+    def poll(*_):
         if not values:
             pass_time()
         return Records.of("t", range(len(values)), values)

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import count
 
 import pytest
 from kafka.admin import ConfigResource
@@ -14,24 +15,24 @@ from tailsieve.worker.transports.kafka.identity import Identity
 from tests.worker.streams import ObjectJudge, echoed, eventually, facts, polled, send
 
 
-class InterruptedJudge(ObjectJudge):
-    """Lets a fault happen between the second batch's poll and its publishing."""
+def interrupted(transport, fault):
+    """Lets a fault happen between the second batch's judging and its publishing."""
+    commit, numbers = transport.commit, count(1)
 
-    def __init__(self, fault):
-        self.judged, self.fault = 0, fault
+    def commit_after_fault(*batch):
+        if next(numbers) == 2:
+            fault()
+        commit(*batch)
 
-    def judge(self, candidates):
-        if self.judged <= 10 < self.judged + len(candidates):
-            self.fault()
-        self.judged += len(candidates)
-        return super().judge(candidates)
+    transport.commit = commit_after_fault
+    return transport
 
 
 def assert_recovers(kafka, fault, **options):
     kafka.feed(facts(range(30)))
     metrics = Metrics()
     with kafka.open(**options) as transport:
-        tally = Worker(transport, InterruptedJudge(fault), metrics, limit=BatchLimit(10)).run(
+        tally = Worker(interrupted(transport, fault), ObjectJudge(), metrics, limit=BatchLimit(10)).run(
             until_drained=True
         )
     assert kafka.ids() == list(range(30))
@@ -112,7 +113,9 @@ def test_a_zombie_cannot_commit_what_its_successor_judged(kafka):
 
     kafka.create().feed(facts(range(30)))
     with kafka.open() as transport:
-        tally = Worker(transport, InterruptedJudge(supplant), limit=BatchLimit(10)).run(until_drained=True)
+        tally = Worker(interrupted(transport, supplant), ObjectJudge(), limit=BatchLimit(10)).run(
+            until_drained=True
+        )
     assert tally.records == 10
     assert kafka.ids() == list(range(30))
 

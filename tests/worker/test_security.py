@@ -6,7 +6,15 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from kafka.admin import ScramMechanism, UserScramCredentialUpsertion
+from kafka.admin import (
+    ACL,
+    ACLOperation,
+    ACLPermissionType,
+    ResourcePattern,
+    ResourceType,
+    ScramMechanism,
+    UserScramCredentialUpsertion,
+)
 
 from ops.kafka.broker import Broker, free_port
 from tailsieve.schemas.errors import TailsieveError
@@ -73,6 +81,9 @@ def ports(keys):
         "listener.name.login.scram-sha-512.sasl.jaas.config": scram,
         "listener.name.clear.sasl.enabled.mechanisms": "PLAIN",
         "listener.name.clear.plain.sasl.jaas.config": plain,
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "allow.everyone.if.no.acl.found": "true",
+        "super.users": "User:ANONYMOUS",
     }
     broker = Broker(keys / "kafka", ports["PLAINTEXT"], properties)
     broker.start()
@@ -147,3 +158,28 @@ def test_the_host_name_is_checked_unless_waived(reach):
         admin_client(reach("TLS", CA, "localhost"))
     with closing(admin_client(reach("TLS", CA | {"tls_any_host": True}, "localhost"))) as admin:
         assert admin.describe_cluster()["brokers"]
+
+
+def test_a_worker_that_may_not_keep_its_owners_warns_and_runs(reach, monkeypatch, caplog):
+    monkeypatch.setenv("TAILSIEVE_SASL_PASSWORD", PASSWORD)
+    cluster = reach("CLEAR", login("PLAIN", allow_cleartext_password=True))
+    with closing(KafkaStream(reach("PLAINTEXT", {}).bootstrap_servers)) as stream:
+        stream.create().feed(facts([0]))
+        allowed = {stream.topic: "User:sieve", f"{stream.topic}.owners": "User:another"}
+        stream.admin.create_acls(
+            [
+                ACL(
+                    user,
+                    "*",
+                    ACLOperation.READ,
+                    ACLPermissionType.ALLOW,
+                    ResourcePattern(ResourceType.TOPIC, name),
+                )
+                for name, user in allowed.items()
+            ]
+        )
+        with stream.open(cluster=cluster) as transport:
+            Worker(transport, ObjectJudge()).run(until_drained=True)
+        assert stream.ids() == [0]
+    assert "a second group on these outputs would not be refused" in caplog.text
+    assert "Without DescribeConfigs" in caplog.text

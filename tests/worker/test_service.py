@@ -92,7 +92,7 @@ def test_a_bad_version_is_refused_until_it_is_mended(versions, trained_store, ho
         (own / "ACTIVE").write_text(new)
         followed.refresh()
         followed.refresh()
-        assert followed.judge([Candidate(**OTTER)])[0].snapshot == old
+        assert followed.validator().judge([Candidate(**OTTER)])[0].snapshot == old
         assert metrics.registry.get_sample_value("tailsieve_snapshot_refusals_total") == 1
         assert (
             metrics.registry.get_sample_value("tailsieve_snapshot_refused") == 1 and "Refused" in caplog.text

@@ -7,7 +7,7 @@ import pytest
 
 from tailsieve.worker.settings import BatchLimit
 from tailsieve.worker.stream.loop import Worker
-from tests.worker.streams import FileStream, ObjectJudge, echoed, fact, facts, polled
+from tests.worker.streams import FileStream, ObjectJudge, echoed, eventually, fact, facts, polled
 
 
 @pytest.fixture(params=["files", "kafka-python", "librdkafka"])
@@ -34,6 +34,19 @@ def test_only_a_commit_shows_outputs_and_moves_the_position(stream):
             transport.keep_alive()
             transport.commit(records, echoed(records))
     assert [event["id"] for event in stream.events("accepted")] == [0, 1, 2, 3]
+
+
+def test_a_poll_can_read_on_past_what_is_in_hand(stream):
+    stream.feed(facts(range(5)))
+    with stream.open() as transport:
+        first = polled(transport, 1)
+        second = eventually(lambda: transport.poll(BatchLimit(1), 1))
+        transport.commit(first, echoed(first))
+        third = eventually(lambda: transport.poll(BatchLimit(1), 1))
+        transport.commit(second, echoed(second))
+        assert [each.offsets.tolist() for each in (first, second, third)] == [[0], [1], [2]]
+    with stream.open() as transport:
+        assert polled(transport).offsets[0] == 2
 
 
 @pytest.mark.parametrize("limit", [{"candidates": 6}, {"text": 3000}, {"bytes": 5000}], ids=str)

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import sys
 import threading
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -18,7 +19,6 @@ from tailsieve.worker.stream.changes import Changes, ComparingJudge
 from tailsieve.worker.stream.health import Health
 from tailsieve.worker.stream.loop import Worker
 from tailsieve.worker.stream.metrics import Metrics
-from tailsieve.worker.stream.pacing import Judge
 from tailsieve.worker.stream.tally import Tally
 from tailsieve.worker.transports.kafka.transport import KafkaTransport
 
@@ -92,11 +92,12 @@ class Job:
             comparing = None
             if self.compare_with:
                 old = Validator.open(self.compare_with, abstain=not service.no_abstain)
-                comparing = ComparingJudge(followed, old)
-            judge: Judge = comparing or followed
+                comparing = ComparingJudge(followed.validator(), old)
+            judge = comparing or followed.validator
             # What exists now lives for ever, and a batch's objects form no cycles.
             gc.freeze()
             gc.set_threshold(200_000)
+            sys.setswitchinterval(0.001)  # Each of the broker's answers waits this long for its turn.
             health = Health(max(60, 4 * (cluster.connect_timeout + cluster.transaction_timeout)))
             port = resources.enter_context(
                 serve_probes(service.metrics_host, service.metrics_port, slot, metrics.registry, health)
@@ -106,7 +107,11 @@ class Job:
                 cluster, self.route, service.client, on_reset=on_reset, slot=slot, ends=ends
             )
             resources.callback(transport.close)
-            fields = {"snapshot": judge.snapshot_id, "group": self.route.group_id, "client": service.client}
+            fields = {
+                "snapshot": followed.snapshot_id,
+                "group": self.route.group_id,
+                "client": service.client,
+            }
             log.info("Judging %s into %s.*", self.route.topic, self.route.prefix, extra=fields)
             log.info("Metrics at http://%s:%d/metrics", service.metrics_host, port)
             worker = Worker(

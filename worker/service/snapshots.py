@@ -2,12 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Sequence
 from pathlib import Path
 
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.store import Version, active_id, locate
-from tailsieve.schemas.events import Candidate, Verdict
 from tailsieve.worker.stream.metrics import Metrics
 
 log = logging.getLogger(__name__)
@@ -16,7 +14,7 @@ POLL_SECONDS = 1.0
 
 
 class FollowedSnapshot:
-    """A judge whose validator a background thread replaces. A batch is judged by one version throughout."""
+    """Holds a validator that a background thread replaces."""
 
     def __init__(self, ref: str, metrics: Metrics, *, abstain: bool) -> None:
         version = locate(ref)
@@ -31,8 +29,8 @@ class FollowedSnapshot:
     def snapshot_id(self) -> str:
         return self._validator.snapshot_id
 
-    def judge(self, candidates: Sequence[Candidate]) -> list[Verdict]:
-        return self._validator.judge(candidates)
+    def validator(self) -> Validator:
+        return self._validator
 
     def close(self) -> None:
         self._closed.set()

@@ -42,18 +42,19 @@ class Sieve:
     """Gives each item of each record exactly one output. Every command that reads records goes through it.
 
     A record may publish `most_output` bytes, which must all fit one transaction. `timed` wraps each step.
+    A `judge` that is a function is asked for once a batch, so that one snapshot judges all of it.
     """
 
     def __init__(
         self,
-        judge: Judge,
+        judge: Judge | Callable[[], Judge],
         output: Format = "json",
         dialect: Dialect | None = None,
         *,
         most_output: int = checks.MAX_OUTPUT,
         timed: Callable[[Step], AbstractContextManager[object]] = nullcontext,
     ) -> None:
-        self.judge = judge
+        self._judges = judge if callable(judge) else lambda: judge
         self._decoder, self._encoder = RecordDecoder(output, dialect, most_output), OutputEncoder(output)
         self._most_output, self._timed, self._pacer = most_output, timed, Pacer()
 
@@ -72,7 +73,7 @@ class Sieve:
             headers = self._encoder.headers(records.headers[: items.records])
             text = self._bound(items, records, lengths(headers), limit)
         with self._timed("judge"):
-            verdicts = self._pacer.judge(self.judge, items, text, limit.seconds, carry_on)
+            verdicts = self._pacer.judge(self._judges(), items, text, limit.seconds, carry_on)
         with self._timed("publish"):
             records = records if items.records == len(records) else records[: items.records]
             return self._encode(records, headers, items, verdicts, capacity)
@@ -94,7 +95,7 @@ class Sieve:
                 {row: Fault("too_much_output", why, records.values[row] or b"", None) for row, why in details}
             )
             counts, sizes = _output_of(items, envelopes)
-        text = lengths(list(map(attrgetter("sentence"), items.candidates)))
+        text = lengths([candidate.sentence or "" for candidate in items.candidates])
         loads = np.maximum(counts, 1), sizes, np.bincount(np.array(items.rows, np.int64), text, items.records)
         reached = map(np.searchsorted, map(np.cumsum, loads), (limit.candidates, limit.bytes, limit.text))
         items.keep_first(int(min(reached)) + 1)
@@ -129,9 +130,7 @@ class Sieve:
 def _output_of(items: Items, envelopes: Array) -> tuple[Array, Array]:
     """How many outputs each record will have, and about their bytes."""
     rows = np.array(items.rows + [row for row, _ in items.faults], np.int64)
-    sizes = [
-        *map(len, items.originals),
-        *(len(each.data) + len(each.shared or b"") for _, each in items.faults),
-    ]
+    faults = [len(each.data) + len(each.shared or b"") for _, each in items.faults]
+    sizes = np.concatenate([lengths(items.originals), faults])
     counts = np.bincount(rows, minlength=items.records)
-    return counts, counts * envelopes + np.bincount(rows, np.array(sizes, np.int64), items.records)
+    return counts, counts * envelopes + np.bincount(rows, sizes, items.records)

@@ -48,19 +48,20 @@ class ComparingJudge:
     def __init__(self, new: Judge, old: Validator) -> None:
         self.changes = Changes()
         self._new, self._old = new, old
-        self._decisions: list[Decision] = []
+        self._decisions: dict[int, Decision] = {}  # By the new verdict's identity.
 
     @property
     def snapshot_id(self) -> str:
         return self._new.snapshot_id
 
     def judge(self, candidates: Sequence[Candidate]) -> list[Verdict]:
-        self._decisions += [verdict.decision for verdict in self._old.judge(candidates)]
-        return self._new.judge(candidates)
+        verdicts = self._new.judge(candidates)
+        olds = [verdict.decision for verdict in self._old.judge(candidates)]
+        self._decisions.update(zip(map(id, verdicts), olds, strict=True))
+        return verdicts
 
     def count(self, batch: Batch) -> None:
-        """What was judged before the batch belongs to one that was aborted."""
-        olds, self._decisions = self._decisions[len(self._decisions) - len(batch.verdicts) :], []
+        olds = [self._decisions.pop(id(verdict)) for verdict in batch.verdicts]
         self.changes.compared += len(olds)
         for fact, new, old in zip(batch.items.candidates, batch.verdicts, olds, strict=True):
             if new.decision != old:

@@ -28,8 +28,10 @@ class Judge(Protocol):
 
 
 class Pacer:
+    """Safe in several threads: they share only the size to start from."""
+
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock, self._slice = clock, 1.0
+        self._clock, self._latest = clock, 1.0
 
     def judge(
         self, judge: Judge, items: Items, text: Array, seconds: float, carry_on: Callable[[], bool]
@@ -40,14 +42,14 @@ class Pacer:
         """
         weights = np.concatenate([[0], 1 + SENTENCE_WEIGHT * (text > 0) + text // CHARACTERS_A_UNIT]).cumsum()
         verdicts: list[Verdict] = []
-        self._slice, deadline = min(self._slice, FIRST_SLICE), self._clock() + seconds
+        size, deadline = min(self._latest, FIRST_SLICE), self._clock() + seconds
         while (done := len(verdicts)) < len(items.candidates):
-            end = int(np.searchsorted(weights, weights[done] + self._slice, "right")) - 1
+            end = int(np.searchsorted(weights, weights[done] + size, "right")) - 1
             part, began = items.candidates[done : max(end, done + 1)], self._clock()
             verdicts += judge.judge(part)
             took, weight = self._clock() - began, weights[done + len(part)] - weights[done]
             fitting = weight * SLICE_SECONDS / took if took else LARGEST_SLICE
-            self._slice = min(fitting, GROWTH * max(self._slice, weight), LARGEST_SLICE)
+            size = self._latest = min(fitting, GROWTH * max(size, weight), LARGEST_SLICE)
             wanted = carry_on()
             if self._clock() > deadline:
                 row = items.rows[len(verdicts) - 1]

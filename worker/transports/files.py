@@ -39,7 +39,7 @@ class FileTransport:
         self._checkpoint = folder / "checkpoint.json"
         self._source = source.resolve()
         self._topic = source.stem
-        self._line_ends: list[int] = []  # Of the lines last polled.
+        self._line_ends: list[int] = []  # Of the lines that are polled but not committed.
         try:
             with ExitStack() as files:
                 self._reader = files.enter_context(source.open("rb"))
@@ -54,22 +54,24 @@ class FileTransport:
         except OSError as error:
             raise TailsieveError(f"Cannot open {error.filename}: {error.strerror}.") from error
 
-    def poll(self, limit: BatchLimit) -> Records:
+    def poll(self, limit: BatchLimit, held: int = 0) -> Records:
         values: list[bytes | None] = []
-        self._line_ends, end = [], self._reader.seek(self._position)
+        del self._line_ends[held:]
+        start = end = self._reader.seek(self._line_ends[-1] if held else self._position)
         for line in self._reader:
             values.append(None if line.isspace() else line.rstrip(b"\r\n"))
             self._line_ends.append(end := end + len(line))
-            if len(values) >= limit.candidates or end - self._position >= limit.bytes:
+            if len(values) >= limit.candidates or end - start >= limit.bytes:
                 break
-        if not values:
+        if not (values or held):
             time.sleep(IDLE_SECONDS)
-        return Records.of(self._topic, range(self._lines, self._lines + len(values)), values)
+        return Records.of(self._topic, range(self._lines + held, self._lines + held + len(values)), values)
 
     def commit(self, records: Records, outputs: Outputs) -> None:
         for channel, value in zip(outputs.channels.tolist(), outputs.values, strict=True):
             self._writers[CHANNELS[channel]].write(value + b"\n")
         self._position, self._lines = self._line_ends[len(records) - 1], self._lines + len(records)
+        del self._line_ends[: len(records)]
         self._save()
 
     def keep_alive(self) -> None:

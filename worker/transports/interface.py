@@ -27,11 +27,14 @@ class RefusedError(TailsieveError):
 class Transport(Protocol):
     """Commits a batch's outputs and its input position together, or neither."""
 
-    def poll(self, limit: BatchLimit) -> Records:
-        """The oldest records that are not committed, after a short wait at most."""
+    def poll(self, limit: BatchLimit, held: int = 0) -> Records:
+        """The oldest records that are not committed, after the first `held`, which the caller has.
+
+        It waits a moment for some, unless the caller has any.
+        """
 
     def commit(self, records: Records, outputs: Outputs) -> None:
-        """Makes the outputs visible and moves past `records`, which are the first of those last polled."""
+        """Makes the outputs visible and moves past `records`, the oldest that are not committed."""
 
     def keep_alive(self) -> None:
         """Keeps its partitions while a batch is being judged. Cheap to call often."""

@@ -1,9 +1,9 @@
 """Input records and outputs, as columns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -16,12 +16,15 @@ NULL = -1
 """The length of a null key or value, and the timestamp of a record that has none."""
 
 
-def lengths(column: Sequence[bytes | str | None], null: int = 0) -> Array:
-    return np.array([null if cell is None else len(cell) for cell in column], np.int64)
+def lengths(column: Sequence[Sized | None], null: int = 0) -> Array:
+    try:
+        return np.fromiter(map(len, cast(Sequence[Sized], column)), np.int64, len(column))
+    except TypeError:
+        return np.array([null if cell is None else len(cell) for cell in column], np.int64)
 
 
-def pick(column: Sequence[Cell], rows: slice | Array) -> list[Cell]:
-    return list(column[rows] if isinstance(rows, slice) else map(column.__getitem__, rows.tolist()))
+def pick(column: list[Cell], rows: slice | Array) -> list[Cell]:
+    return column[rows] if isinstance(rows, slice) else list(map(column.__getitem__, rows.tolist()))
 
 
 @dataclass(frozen=True)
@@ -91,10 +94,13 @@ class Records:
             headers=list(chain.from_iterable(part.headers for part in parts)),
         )
 
-    def head(self, limit: BatchLimit) -> "Records":
+    def head(self, limit: BatchLimit, skipped: int = 0) -> "Records":
         """As many as one batch could take: up to the record that reaches either limit."""
-        count = min(int(np.searchsorted(self.sizes.cumsum(), limit.bytes)) + 1, limit.candidates)
-        return self if count >= len(self) else self[:count]
+        count = min(int(np.searchsorted(self.sizes[skipped:].cumsum(), limit.bytes)) + 1, limit.candidates)
+        return self[skipped : skipped + count]
+
+    def fill(self, limit: BatchLimit) -> bool:
+        return len(self) >= limit.candidates or bool(self.sizes.sum() >= limit.bytes)
 
     def where(self, wanted: Array) -> "Records":
         return self if wanted.all() else self[np.flatnonzero(wanted)]

@@ -29,12 +29,15 @@ class OffsetGoneError(Exception):
 class Reader(Protocol):
     """A member of the group.
 
-    `membership` says who may commit, and is None while the group has not agreed. `rebalanced` is set with
-    each new generation, and what is fetched means nothing until `seek` has cleared it.
+    `joined` is False while the group has not agreed. `rebalanced` is set with each
+    new generation, and what is fetched means nothing until `seek` has cleared it.
     """
 
-    membership: Any
+    joined: bool
     rebalanced: bool
+
+    def membership(self) -> Any:
+        """Who may commit the offsets of the partitions held."""
 
     def fetch(self, *, wait: bool) -> Fetched | None:
         """The next few megabytes at most, or None if nothing has moved."""

@@ -26,7 +26,7 @@ class Intake:
         on_reset: Callable[[], None],
     ) -> None:
         self.stored: dict[int, int] = {}
-        self.dropped = False  # Whether the records last polled have since gone to another member.
+        self.dropped = False  # Whether the records polled have since gone to another member.
         self._reader, self._watch, self._ends, self._on_reset = reader, watch, ends, on_reset
         self._waiting = empty
         self._fetched: dict[int, int] = {}  # The offset that follows all that is waiting.
@@ -36,12 +36,12 @@ class Intake:
     @property
     def settled(self) -> bool:
         """Whether it knows its partitions and its place in each."""
-        return self._reader.membership is not None and not self._reader.rebalanced and not self._gone
+        return self._reader.joined and not self._reader.rebalanced and not self._gone
 
-    def poll(self, limit: BatchLimit) -> Records:
+    def poll(self, limit: BatchLimit, held: int) -> Records:
         if self._waiting:
             self.attend()
-        count, size, added = len(self._waiting), int(self._waiting.sizes.sum()), list[Records]()
+        count, size, added = len(self._waiting) - held, int(self._waiting.sizes[held:].sum()), list[Records]()
         while count < limit.candidates and size < limit.bytes:
             fetched = self._serve(lambda: self._reader.fetch(wait=not added and not self._waiting))
             if fetched is None or not self.settled:
@@ -50,8 +50,8 @@ class Intake:
             count, size = count + len(records), size + int(records.sizes.sum())
         self._waiting = self._waiting.followed_by(added) if added else self._waiting
         self._settle()
-        self.dropped = False
-        return self._waiting.head(limit) if self.settled else self._waiting[:0]
+        self.dropped &= held > 0
+        return self._waiting.head(limit, held) if self.settled else self._waiting[:0]
 
     def attend(self) -> None:
         """Answers the group now and then while nothing is fetched, and follows any rebalance."""
@@ -98,7 +98,7 @@ class Intake:
 
         What is waiting is kept only if all its partitions are still held, with their offsets unchanged.
         """
-        if self.settled or self._reader.membership is None:
+        if self.settled or not self._reader.joined:
             return
         held = self._reader.held()
         if (found := self._reader.stored(held)) is None:

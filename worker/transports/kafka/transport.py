@@ -81,15 +81,16 @@ class KafkaTransport:
             self._identity.close()
             raise
 
-    def poll(self, limit: BatchLimit) -> Records:
+    def poll(self, limit: BatchLimit, held: int = 0) -> Records:
         with self._guard():
             if self._clients is None:
                 self._reconnect()
             self._watch.raise_findings()
-            records = self._intake.poll(limit)
-            if not records and self._intake.settled and self._intake.offsets_after(0):
+            records = self._intake.poll(limit, held)
+            if not (records or held) and self._intake.settled and self._intake.offsets_after(0):
                 self._transact(records, Outputs.none())  # Left before a marker, an offset could seem lost.
-            return records
+        self._refuse_dropped()
+        return records
 
     def commit(self, records: Records, outputs: Outputs) -> None:
         self._await_group()
@@ -107,7 +108,7 @@ class KafkaTransport:
         # 3. Wait for the broker's answer to each.
         self._writer.flush()
         # 4. Make the outputs and the offsets visible together.
-        self._writer.commit(self._route.topic, offsets, self._reader.membership)
+        self._writer.commit(self._route.topic, offsets, self._reader.membership())
         self._in_transaction = False
         self._intake.advance(len(records), offsets)
 
@@ -121,6 +122,9 @@ class KafkaTransport:
         with self._guard():
             while not self._intake.settled and time.monotonic() < deadline:
                 self._intake.attend()
+        self._refuse_dropped()
+
+    def _refuse_dropped(self) -> None:
         if self._intake.dropped:
             raise TransportError("the batch's partitions went to another worker")
 

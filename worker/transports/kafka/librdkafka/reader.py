@@ -32,10 +32,9 @@ class LibrdkafkaReader:
     """Its positions come from records and from the event at a partition's end, which lies past any marker."""
 
     def __init__(self, cluster: Cluster, route: Route) -> None:
-        self.membership: Any = None
         self.rebalanced = False
         self._cluster, self._topic = cluster, route.topic
-        self._joined = self._broken = False
+        self.joined = self._broken = False
         self._count = 1
         self._attended: list[Message] = []
         settings = {
@@ -66,7 +65,7 @@ class LibrdkafkaReader:
     def _on_assign(self, consumer: Consumer, added: list[TopicPartition]) -> None:
         """They start at their ends, from where `seek` can move them at once."""
         consumer.incremental_assign([TopicPartition(at.topic, at.partition, OFFSET_END) for at in added])
-        self._joined = self.rebalanced = True
+        self.joined = self.rebalanced = True
 
     def _on_revoke(self, *_: object) -> None:
         self.rebalanced = True
@@ -75,7 +74,7 @@ class LibrdkafkaReader:
         self._broken = True
 
     def _on_error(self, error: KafkaError) -> None:
-        self._broken |= error.fatal() or (self._joined and error.code() == KafkaError._ALL_BROKERS_DOWN)
+        self._broken |= error.fatal() or (self.joined and error.code() == KafkaError._ALL_BROKERS_DOWN)
 
     def _take(self, count: int, *, wait: bool) -> list[Message]:
         with own_errors():
@@ -85,12 +84,16 @@ class LibrdkafkaReader:
                 messages = [first]
             if self._broken:
                 raise TransportError("the worker lost its brokers or its partitions")
-            self.membership = self._consumer.consumer_group_metadata() if self._joined else None
         return messages
+
+    def membership(self) -> Any:
+        """The newest generation is safe: no partition leaves until a callback here has let it go."""
+        with own_errors():
+            return self._consumer.consumer_group_metadata()
 
     def attend(self) -> None:
         """It serves its group only while it is asked for a message, so a record is put back."""
-        for message in self._take(1, wait=self.membership is None):
+        for message in self._take(1, wait=not self.joined):
             if self.rebalanced:
                 continue
             if message.error():

@@ -22,8 +22,8 @@ LOOKUP_MS = 2000
 
 class PythonReader:
     def __init__(self, cluster: Cluster, route: Route) -> None:
-        self.membership: Any = None
-        self.rebalanced = False
+        self._membership: Any = None
+        self.joined = self.rebalanced = False
         self._cluster, self._topic = cluster, route.topic
         self._reached = self._away = False
         with own_errors():
@@ -42,6 +42,9 @@ class PythonReader:
         if not within(seconds, "reading metadata", lambda: self._consumer.partitions_for_topic(self._topic)):
             raise errors.UnknownTopicOrPartitionError(self._topic)
 
+    def membership(self) -> Any:
+        return self._membership
+
     def fetch(self, *, wait: bool) -> Fetched | None:
         with own_errors():
             try:
@@ -55,7 +58,7 @@ class PythonReader:
             reading = self._consumer.assignment() - self._consumer.paused()
             self._consumer.pause(*reading)
             try:
-                self._fetcher.poll(POLL_SECONDS if self.membership is None else 0)
+                self._fetcher.poll(0 if self.joined else POLL_SECONDS)
             finally:
                 self._consumer.resume(*reading & self._consumer.assignment())
                 self._note_generation()
@@ -90,8 +93,8 @@ class PythonReader:
         membership = self._consumer.group_metadata()
         if not self._in_touch() or membership.state != MemberState.STABLE:
             membership = None
-        self.rebalanced |= membership != self.membership
-        self.membership = membership
+        self.rebalanced |= membership != self._membership
+        self._membership, self.joined = membership, membership is not None
 
     def _in_touch(self) -> bool:
         found = has_coordinator(self._consumer)

@@ -13,7 +13,7 @@ from kafka import codec
 from kafka.record.default_records import DefaultRecordBase as Format
 
 from tailsieve.knowledge.compiled import Array, kernel
-from tailsieve.worker.transports.headers import pack_headers, unpack_headers
+from tailsieve.worker.transports.headers import NO_HEADERS, pack_headers, unpack_headers
 from tailsieve.worker.transports.interface import TransportError
 from tailsieve.worker.transports.records import Records
 from tailsieve.worker.transports.varints import read_bytes, read_varint
@@ -126,7 +126,8 @@ def _columns(topic: str, partition: int, pieces: list[bytes], bases: list[tuple[
         raise TransportError(f"{topic} partition {partition} has a damaged record from offset {bases[0][0]}")
     spans = spans[:count]
     offsets, times, has_own_time = np.array(bases, np.int64)[spans[:, Span.PIECE]].T
-    headers = _cut(data, spans, Span.HEADERS)
+    has_headers = (spans[:, Span.HEADERS_LENGTH] > len(NO_HEADERS)).any()
+    headers = _cut(data, spans, Span.HEADERS) if has_headers else [NO_HEADERS] * count
     for row in np.flatnonzero(spans[:, Span.ODD_NAME]).tolist():
         headers[row] = pack_headers(unpack_headers(headers[row]))
     return Records(
