@@ -23,9 +23,10 @@ test: $(INSTALLED) ## Run the tests, on a real Kafka; ARGS go to pytest
 	@ops/install-programs java mvn prometheus openssl
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
-lint: $(INSTALLED) $(MYPY_PATH) ## Check style on all code, and types on the source
+lint: $(INSTALLED) $(MYPY_PATH) ## Check style on all code, and layers and types on the source
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	PYTHONPATH=$(dir $(MYPY_PATH)) $(BIN)/lint-imports --cache-dir .cache/import-linter
 	$(BIN)/mypy
 
 format: $(INSTALLED) ## Format the code
@@ -62,7 +63,7 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/python
 	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
-# mypy cannot follow an editable install's mapping, so it reads the packages through links.
+# mypy and import-linter cannot follow an editable install's mapping, so they read the packages through links.
 $(MYPY_PATH):
 	@mkdir -p $@
 	@for package in schemas knowledge worker; do ln -sfn ../../../$$package $@/$$package; done

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tailsieve.knowledge.scoring.validator import Validator
+    from tailsieve.knowledge.judging.validator import Validator
 
 __all__ = ["Validator"]
 
@@ -12,6 +12,6 @@ def __getattr__(name: str) -> Any:
     """Import the scorer, and Numba with it, only for those who use it."""
     if name != "Validator":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from tailsieve.knowledge.scoring.validator import Validator
+    from tailsieve.knowledge.judging.validator import Validator
 
     return Validator

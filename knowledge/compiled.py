@@ -7,6 +7,7 @@ import hashlib
 import logging
 import os
 import pickle
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -23,7 +24,7 @@ Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 caching: Any = import_module("numba.core.caching")
-_CACHE_FORMAT = b"checksummed"
+_IMPORT = re.compile(r"^from (tailsieve[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _warned = False
 
 
@@ -36,14 +37,23 @@ def cache_home() -> Path:
 
 
 @cache
-def _cache_folder(package: str) -> Path:
-    """A folder named after the kernels' source: Numba itself misses a change in a callee's file.
+def _source_of(module: str) -> tuple[bytes, set[str]]:
+    """A module's source, and those of our modules that it imports at its top."""
+    source = Path(sys.modules[module].__file__ or "").read_bytes()
+    found = _IMPORT.findall(source.decode())
+    named = (f"{package}.{name}" for package, names in found for name in re.findall(r"\w+", names))
+    return source, {
+        name for name in (*named, *dict(found)) if getattr(sys.modules.get(name), "__file__", None)
+    }
 
-    A kernel may call those of its own package and of this one.
-    """
-    roots = {Path(__file__).parent, *map(Path, getattr(sys.modules.get(package), "__path__", ()))}
-    sources = (path.read_bytes() for root in sorted(roots) for path in sorted(root.rglob("*.py")))
-    digest = hashlib.sha256(_CACHE_FORMAT + b"".join(source for source in sources if b"\n@kernel" in source))
+
+@cache
+def _cache_folder(module: str) -> Path:
+    """Named after all the source that a module's kernels can see. Numba looks only at their own file."""
+    reached = [module]
+    for each in reached:
+        reached += sorted(_source_of(each)[1].difference(reached))
+    digest = hashlib.sha256(b"".join(_source_of(each)[0] for each in reached))
     return cache_home() / "kernels" / digest.hexdigest()[:16]
 
 
@@ -124,7 +134,7 @@ def _compile(function: Function, **options: Any) -> Function:
     jit: Any = numba.njit
     compiled = jit(nogil=True, forceinline=True, error_model="numpy", **options)(function)
     try:
-        compiled._cache = _DiskCache(function, _cache_folder(".".join(function.__module__.split(".")[:2])))
+        compiled._cache = _DiskCache(function, _cache_folder(function.__module__))
     except OSError as error:
         compiled._cache = _NoCache(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     return cast(Function, compiled)

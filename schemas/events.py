@@ -20,6 +20,7 @@ Reason = Literal[
     "unknown_class",
     "unknown_relation",
     "negated",
+    "not_a_value",
 ]
 
 

@@ -1,7 +1,7 @@
 """Builds a snapshot from its sources."""
 
 from tailsieve.knowledge.build.pipeline import build_snapshot
-from tailsieve.knowledge.build.recipe import Means, Recipe
+from tailsieve.knowledge.build.recipe import Recipe, Resources
 from tailsieve.knowledge.progress import Progress
 
-__all__ = ["Means", "Progress", "Recipe", "build_snapshot"]
+__all__ = ["Progress", "Recipe", "Resources", "build_snapshot"]

@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tailsieve.knowledge.build.merge import BARRED_KEYS
-from tailsieve.knowledge.build.recipe import Means, Recipe, provenance_of
+from tailsieve.knowledge.build.recipe import Recipe, Resources, provenance_of
 from tailsieve.knowledge.build.shards import mine_corpus
-from tailsieve.knowledge.ledger import Ledger, Spelling, write_part
+from tailsieve.knowledge.learning.merge import BARRED_KEYS
 from tailsieve.knowledge.progress import Progress
-from tailsieve.knowledge.relations.catalogue import Catalogue, cue_words
-from tailsieve.knowledge.scoring.tables import Origin
 from tailsieve.knowledge.sources.corpus import Document, read_documents
 from tailsieve.knowledge.sources.counts import read_counts
 from tailsieve.knowledge.sources.facts import Curated, related_words, wordnet_facts, wordnet_places
 from tailsieve.knowledge.sources.grammar import record_grammar, wordnet_lexicon
+from tailsieve.knowledge.sources.ledger import Ledger, Spelling, write_part
 from tailsieve.knowledge.sources.taxonomy import Taxonomy, gloss_documents
 from tailsieve.knowledge.sources.wordnet import WordNet, read_wordnet
 from tailsieve.knowledge.store import Provenance
+from tailsieve.knowledge.tables.catalogue import Catalogue, cue_words
+from tailsieve.knowledge.tables.terms import Origin
 from tailsieve.knowledge.text.keys import among
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
@@ -106,7 +106,12 @@ def _table_parts(recipe: Recipe, lexicon: Lexicon, progress: Progress) -> Iterat
 
 
 def gather(
-    recipe: Recipe, catalogue: Catalogue, scratch: Path, resume: Path, means: Means, progress: Progress
+    recipe: Recipe,
+    catalogue: Catalogue,
+    scratch: Path,
+    resume: Path,
+    resources: Resources,
+    progress: Progress,
 ) -> Gathered:
     """Read every source of the recipe into folders under `scratch`."""
     progress.stage("Reading curated knowledge")
@@ -117,7 +122,7 @@ def gather(
     progress.stage("Mining shards of text")
     shards = []
     documents = chain(glosses, *map(read_documents, recipe.corpus))
-    for shard in mine_corpus(documents, lexicon, scratch, resume, means):
+    for shard in mine_corpus(documents, lexicon, scratch, resume, resources):
         shards.append(shard)
         progress.advance()
     return Gathered(

@@ -6,23 +6,26 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tailsieve.knowledge.build.gather import gather
-from tailsieve.knowledge.build.merge import merge
-from tailsieve.knowledge.build.recipe import Means, Recipe
-from tailsieve.knowledge.build.relations import RelationBuilder, Relations
-from tailsieve.knowledge.build.seeds import read_given_seeds
+from tailsieve.knowledge.build.recipe import Recipe, Resources
 from tailsieve.knowledge.build.shards import RESUME_FOLDER, forget_shards
-from tailsieve.knowledge.mining.tokens import TOKENS_FILE
+from tailsieve.knowledge.evidence.pair.types import TypeCheck
+from tailsieve.knowledge.learning.cepra.seeds import read_given_seeds
+from tailsieve.knowledge.learning.classifiers.unlabelled import fit_without_labels
+from tailsieve.knowledge.learning.merge import merge
+from tailsieve.knowledge.learning.mining.tokens import TOKENS_FILE
+from tailsieve.knowledge.learning.relations import RelationBuilder, Relations
+from tailsieve.knowledge.learning.vectors import classes, entities
+from tailsieve.knowledge.learning.vectors.derive import Derived, derive
+from tailsieve.knowledge.learning.vectors.mentions import WINDOW, Corpus
+from tailsieve.knowledge.learning.vectors.workspace import Workspace
 from tailsieve.knowledge.progress import Progress, Silent
-from tailsieve.knowledge.relations.catalogue import Catalogue, read_relations
-from tailsieve.knowledge.scoring.models import write_models
-from tailsieve.knowledge.scoring.tables import Tables, flatten
-from tailsieve.knowledge.scoring.typecheck import TypeCheck
 from tailsieve.knowledge.store import Draft, Published
-from tailsieve.knowledge.training.unlabelled import fit_without_labels
-from tailsieve.knowledge.vectors import classes, entities
-from tailsieve.knowledge.vectors.derive import Derived, derive
-from tailsieve.knowledge.vectors.mentions import WINDOW, Corpus
-from tailsieve.knowledge.vectors.workspace import Workspace
+from tailsieve.knowledge.tables.catalogue import Catalogue, read_relations
+from tailsieve.knowledge.tables.classifier import Models
+from tailsieve.knowledge.tables.known import write_known
+from tailsieve.knowledge.tables.learned import write_learned
+from tailsieve.knowledge.tables.pairs import PAIRS
+from tailsieve.knowledge.tables.terms import CONCEPTUALISER, GLOSSARY, TABLES, Tables
 from tailsieve.schemas.errors import TailsieveError
 
 _BYTES_FOR_AN_ENTRY = 4000  # One entry of a block may grow into dozens, in several temporary arrays.
@@ -46,18 +49,12 @@ def _counts(tables: Tables) -> dict[str, int]:
 
 
 def write_knowledge(draft: Draft, derived: Derived, relations: Relations, space: Workspace) -> None:
-    groups = {
-        "tables": derived.tables,
-        "exhibits": derived.exhibits,
-        "conceptualiser": derived.readings.reader,
-        "pairs": relations.pairs,
-    }
-    for prefix, group in groups.items():
-        for name, array in flatten(group, prefix):
-            space.release()
-            draft.put_array(name, array)
-    for table, records in relations.records.items():
-        draft.put_records(table, records)
+    TABLES.write(draft, derived.tables, space.release)
+    GLOSSARY.write(draft, derived.glossary, space.release)
+    CONCEPTUALISER.write(draft, derived.readings.reader)
+    PAIRS.write(draft, relations.pairs)
+    write_learned(draft, relations.learned)
+    write_known(draft, relations.facts, relations.places)
 
 
 def build_snapshot(
@@ -66,20 +63,22 @@ def build_snapshot(
     *,
     activate: bool = False,
     progress: Progress | None = None,
-    means: Means | None = None,
+    resources: Resources | None = None,
 ) -> Published:
     """Write a new version into the store. Equal sources give an equal id."""
     recipe.check()
-    progress, means = progress or Silent(), means or Means()
+    progress, resources = progress or Silent(), resources or Resources()
     catalogue = Catalogue(read_relations(recipe.relations))
     seeds = read_given_seeds(recipe.seeds, catalogue)
     # The threads of a matrix product may sum in any order, which would change the id.
     with Draft(store) as draft, threadpool_limits(1):
-        space = Workspace(draft.scratch, min(means.memory_limit // _BYTES_FOR_AN_ENTRY, 4_000_000))
-        gathered = gather(recipe, catalogue, draft.scratch, store / RESUME_FOLDER, means, progress)
+        space = Workspace(draft.scratch, min(resources.memory_limit // _BYTES_FOR_AN_ENTRY, 4_000_000))
+        gathered = gather(recipe, catalogue, draft.scratch, store / RESUME_FOLDER, resources, progress)
         shards = [shard / TOKENS_FILE for shard in gathered.shards]
         progress.stage("Merging")
-        graph = merge(gathered.parts, gathered.lexicon.stems, draft.scratch, space, means.memory_limit // 3)
+        graph = merge(
+            gathered.parts, gathered.lexicon.stems, draft.scratch, space, resources.memory_limit // 3
+        )
         if len(graph.edges.ids) == 0 and not seeds:
             raise TailsieveError(
                 "The sources hold no isA pair. Add --starter, or give more text or an --isa file."
@@ -92,8 +91,9 @@ def build_snapshot(
         relations = builder.build(seeds, shards, progress)
         progress.stage("Writing the snapshot")
         write_knowledge(draft, derived, relations, space)
+        models = {"isa": types.classifier, **relations.models}
         published = draft.publish(
-            write_models({"isa": types.classifier, **relations.models}, {}),
+            Models({name: model.stored() for name, model in models.items()}).encoded(),
             settings=_SETTINGS,
             sources=gathered.sources,
             counts=_counts(derived.tables) | relations.counts,

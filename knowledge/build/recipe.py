@@ -36,7 +36,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Means:
+class Resources:
     """What a build may use. None of it changes the snapshot."""
 
     memory_limit: int = 8 * 10**9

@@ -17,10 +17,10 @@ from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
 import tailsieve.knowledge
-from tailsieve.knowledge.build.recipe import Means
-from tailsieve.knowledge.ledger import write_part
-from tailsieve.knowledge.mining.shard import mine_shard
+from tailsieve.knowledge.build.recipe import Resources
+from tailsieve.knowledge.learning.mining.shard import mine_shard
 from tailsieve.knowledge.sources.corpus import Document, shards_of
+from tailsieve.knowledge.sources.ledger import write_part
 from tailsieve.knowledge.store.interrupts import uninterrupted
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.schemas.errors import TailsieveError
@@ -55,11 +55,13 @@ def _local_miners(count: int) -> Iterator[Executor]:
 
 
 @contextmanager
-def _miners(means: Means, *, several_shards: bool) -> Iterator[tuple[Executor, int]]:
+def _miners(resources: Resources, *, several_shards: bool) -> Iterator[tuple[Executor, int]]:
     """An executor and its size. One shard does not pay for starting processes."""
-    if means.scheduler is None:
+    if resources.scheduler is None:
         count = (
-            max(min(cpu_count(), means.memory_limit // _BYTES_FOR_A_MINER - 1), 1) if several_shards else 1
+            max(min(cpu_count(), resources.memory_limit // _BYTES_FOR_A_MINER - 1), 1)
+            if several_shards
+            else 1
         )
         with _local_miners(count) as executor:
             yield executor, count
@@ -67,11 +69,11 @@ def _miners(means: Means, *, several_shards: bool) -> Iterator[tuple[Executor, i
     from distributed import Client
 
     try:
-        client = Client(means.scheduler, timeout=10)
+        client = Client(resources.scheduler, timeout=10)
         client.wait_for_workers(1, timeout=60)
     except (OSError, ValueError) as error:
         raise TailsieveError(
-            f"No Dask scheduler with workers at {means.scheduler} ({error}). "
+            f"No Dask scheduler with workers at {resources.scheduler} ({error}). "
             "Start them, or leave out --scheduler."
         ) from error
     with client:
@@ -97,7 +99,7 @@ def _link(source: Path, target: Path) -> bool:
 
 
 def mine_corpus(
-    documents: Iterable[Document], lexicon: Lexicon, scratch: Path, resume: Path, means: Means
+    documents: Iterable[Document], lexicon: Lexicon, scratch: Path, resume: Path, resources: Resources
 ) -> Iterator[Path]:
     """Each shard's part, in order.
 
@@ -117,7 +119,7 @@ def mine_corpus(
             _link(write_part(part, mining.result()), kept)
         return part
 
-    with _miners(means, several_shards=len(first) > 1) as (executor, count):
+    with _miners(resources, several_shards=len(first) > 1) as (executor, count):
         for number, shard in enumerate(chain(first, shards)):
             content = msgspec.msgpack.encode(shard)
             part, kept = scratch / f"text-{number}", resume / hashlib.sha256(salt + content).hexdigest()[:32]

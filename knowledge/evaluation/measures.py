@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
+from sklearn.metrics import roc_auc_score
 
 from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.learning.classifiers.thresholds import precision_curve
 
 RATES = ("bp", "br", "bf1", "gp", "gr", "gf1", "wf1")
 PRECISION = 0.9
@@ -57,25 +58,13 @@ def rates(predicted: Predictions, good: Array, groups: Array) -> dict[str, Array
 
 def auc(scores: Array, good: Array) -> float:
     """The chance that a good row outscores a bad one. A tie counts half."""
-    goods, bads = int(good.sum()), int((~good).sum())
-    if not goods or not bads:
-        return math.nan
-    return float((rankdata(scores)[good].sum() - goods * (goods + 1) / 2) / (goods * bads))
-
-
-def sweep(scores: Array, good: Array) -> tuple[Array, Array]:
-    """The numbers of good and of bad rows accepted, as the threshold falls through each distinct score."""
-    order = np.argsort(-scores, kind="stable")
-    ends_tie = np.append(np.diff(scores[order]) < 0, True)
-    return np.cumsum(good[order])[ends_tie], np.cumsum(~good[order])[ends_tie]
+    return float(roc_auc_score(good, scores)) if good.any() and not good.all() else math.nan
 
 
 def recall_at_precision(scores: Array, good: Array, precision: float = PRECISION) -> float:
     """The highest recall of good rows at any threshold that reaches the precision."""
-    if not good.any():
-        return math.nan
-    goods, bads = sweep(scores, good)
-    return float(goods[goods / (goods + bads) >= precision].max(initial=0) / good.sum())
+    reached, recall, _ = precision_curve(scores, good)
+    return float(recall[reached >= precision].max(initial=0)) if good.any() else math.nan
 
 
 def reliability(scores: Array, good: Array) -> tuple[Array, Array, Array]:

@@ -14,8 +14,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evaluation.measures import Predictions
-from tailsieve.knowledge.training.labelled import Sample, grouped_folds
-from tailsieve.knowledge.training.thresholds import balanced_threshold
+from tailsieve.knowledge.learning.classifiers.labelled import Sample, grouped_folds
+from tailsieve.knowledge.learning.classifiers.thresholds import balanced_threshold
 
 LOGISTIC = "logistic regression"
 CLASSIFIERS: dict[str, Callable[[], Any]] = {

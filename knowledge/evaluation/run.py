@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 import numpy as np
+from sklearn.metrics import roc_curve
 from threadpoolctl import threadpool_limits
 
 from tailsieve.knowledge.compiled import Array
@@ -14,8 +15,10 @@ from tailsieve.knowledge.evaluation.results import Comparison, Curves, Evaluatio
 from tailsieve.knowledge.evaluation.significance import intervals, rank
 from tailsieve.knowledge.evaluation.trial import Trial
 from tailsieve.knowledge.evaluation.variants import OURS, Variant, family
+from tailsieve.knowledge.judging.explanation import explain
+from tailsieve.knowledge.judging.validator import Validator
+from tailsieve.knowledge.learning.classifiers.thresholds import precision_curve
 from tailsieve.knowledge.progress import Progress
-from tailsieve.knowledge.scoring.explanation import explain
 from tailsieve.knowledge.sources.tables import Labelled
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.schemas.errors import TailsieveError
@@ -53,10 +56,10 @@ def _points(x: Array, y: Array) -> list[tuple[float, float]]:
 
 def _curves(shuffles: Sequence[Predictions], labels: Array) -> Curves:
     scores, good = np.concatenate([each.scores for each in shuffles]), np.tile(labels, len(shuffles))
-    goods, bads = measures.sweep(scores, good)
+    precision, recall, _ = precision_curve(scores, good)
     return Curves(
-        [(0.0, 0.0), *_points(bads / bads[-1], goods / goods[-1])] if goods[-1] and bads[-1] else [],
-        _points(goods / goods[-1], goods / (goods + bads)) if goods[-1] else [],
+        _points(*roc_curve(good, scores)[:2]) if good.any() and not good.all() else [],
+        _points(recall, precision) if good.any() else [],
         _points(*measures.reliability(scores, good)[:2]),
     )
 
@@ -84,7 +87,7 @@ def _mistakes(trial: Trial, predicted: Predictions) -> list[Mistake]:
 
 
 def _notes(trial: Trial, plan: Plan) -> list[str]:
-    unknown = sum(verdict.reason == "unknown_relation" for verdict in trial.verdicts)
+    unknown = int(trial.verdicts.because("unknown_relation").sum())
     rivals = bool(set(plan.compare) - {Compare.FEATURES})
     notes = {
         f"{unknown:,} rows have a relation that the snapshot does not know.": unknown,
@@ -106,8 +109,8 @@ def _notes(trial: Trial, plan: Plan) -> list[str]:
 def evaluate(snapshot: Snapshot, rows: Sequence[Labelled], plan: Plan, progress: Progress) -> Evaluation:
     """Score the labels, with the snapshot's own model or by cross-validation. All variants share folds."""
     progress.stage("Judging the labels")
-    trial = Trial(snapshot, rows, abstain=plan.abstain, known_facts=plan.known_facts)
-    if plan.compare and len(trial.typed) < len(rows):
+    trial = Trial(Validator(snapshot, abstain=plan.abstain, known_facts=plan.known_facts), rows)
+    if plan.compare and not trial.is_all_isa:
         raise TailsieveError("--compare covers isA only. Put the other relations' labels in another file.")
     splits = [trial.folds(plan.folds, plan.seed + n) if plan.folds else None for n in range(plan.shuffles)]
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import rel_entr
 
 from tailsieve.knowledge.compiled import Array
-from tailsieve.knowledge.scoring.explanation import entries
-from tailsieve.knowledge.scoring.tables import Exhibits, Tables
+from tailsieve.knowledge.tables.terms import Glossary, Tables
+from tailsieve.knowledge.tables.vectors import entries
 
 Bag = Mapping[Any, float]
 Similarity = Callable[[Bag, Bag], float]
@@ -76,20 +76,20 @@ def total(bags: Iterable[Bag]) -> Bag:
 
 
 def three_scores(
-    tables: Tables, exhibits: Exhibits, terms: Array, similarity: Similarity, seeds: int | None = None
+    tables: Tables, glossary: Glossary, terms: Array, similarity: Similarity, seeds: int | None = None
 ) -> Array:
     """Eq. 5 to 7 for each entity and class, against the snapshot's seeds or so many most typical members."""
     scores = np.zeros((len(terms), len(THREE_CONTEXTS)))
-    for wanted in np.unique(terms[:, 1]).tolist():
-        members = entries(exhibits.members, wanted)
+    for class_id in np.unique(terms[:, 1]).tolist():
+        members = entries(glossary.members, class_id)
         typical = sorted(members, key=members.__getitem__, reverse=True)[:seeds]
         for column, context in enumerate(THREE_CONTEXTS.values()):
             own = getattr(tables.entity, context)
             centre = (
-                entries(getattr(tables.seeds, context), wanted)
+                entries(getattr(tables.seeds, context), class_id)
                 if seeds is None
                 else total(entries(own, member) for member in typical)
             )
-            for row in np.flatnonzero(terms[:, 1] == wanted):
+            for row in np.flatnonzero(terms[:, 1] == class_id):
                 scores[row, column] = compare(similarity, entries(own, int(terms[row, 0])), centre)
     return scores

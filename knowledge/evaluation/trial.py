@@ -2,73 +2,56 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evaluation.measures import Predictions
-from tailsieve.knowledge.relations.catalogue import Sense, Special
-from tailsieve.knowledge.scoring.features import FEATURES, Measured
-from tailsieve.knowledge.scoring.typecheck import Checked, decide, outcome_table
-from tailsieve.knowledge.scoring.validator import Validator
+from tailsieve.knowledge.evidence.isa.features import FEATURES
+from tailsieve.knowledge.judging.groups import group_of
+from tailsieve.knowledge.judging.validator import Validator
+from tailsieve.knowledge.judging.verdicts import Verdicts
+from tailsieve.knowledge.learning.classifiers.labelled import (
+    Sample,
+    fit_with_labels,
+    grouped_folds,
+    labelled_samples,
+)
 from tailsieve.knowledge.sources.tables import Labelled
-from tailsieve.knowledge.store import Snapshot
-from tailsieve.knowledge.text.keys import Stems, regular_singular, term_keys
-from tailsieve.knowledge.training.labelled import fit_with_labels, grouped_folds
-from tailsieve.knowledge.training.train import isa_sample, relation_samples
+from tailsieve.knowledge.tables.catalogue import Special
+from tailsieve.knowledge.tables.terms import read_tables
+from tailsieve.knowledge.text.keys import term_keys
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.schemas.events import Verdict
 
 
-def _head_noun(phrase: str, key: int, stems: Stems) -> str:
-    words = phrase.lower().replace("-", " ").split()
-    heads = [word for word, own in zip(words, term_keys(words, stems).tolist(), strict=True) if own == key]
-    return regular_singular(heads[0]) if heads else phrase
-
-
-def _predictions(verdicts: Sequence[Verdict]) -> Predictions:
-    decisions = np.array([verdict.decision for verdict in verdicts])
+def _predictions(verdicts: Verdicts) -> Predictions:
     return Predictions(
-        np.array([verdict.score for verdict in verdicts]), decisions == "accept", decisions == "reject"
+        verdicts.outcomes["score"].copy(), verdicts.decided("accept"), verdicts.decided("reject")
     )
 
 
 class Trial:
-    """`sample` and `measured` cover the isA rows, whose places are `typed`."""
-
-    def __init__(
-        self, snapshot: Snapshot, rows: Sequence[Labelled], *, abstain: bool, known_facts: bool = True
-    ) -> None:
+    def __init__(self, validator: Validator, rows: Sequence[Labelled]) -> None:
         if not rows:
             raise TailsieveError("The labels have no rows. Add rows of subject, relation, object and label.")
-        self.rows = rows
-        self.validator = Validator(snapshot, abstain=abstain, known_facts=known_facts)
-        self._options = {"abstain": abstain, "known_facts": known_facts}
-        self.tables = self.validator.types.tables
-        self.verdicts = self.validator.judge([row.candidate for row in rows])
+        self.validator, self.rows, self.tables = validator, rows, read_tables(validator.snapshot)
+        self.candidates = [row.candidate for row in rows]
+        self.verdicts = validator.judge_columns(self.candidates)
         self.good = np.array([row.good for row in rows], bool)
-        self.entities = term_keys([row.candidate.subject for row in rows], self.tables.stems)
-        self._senses = [self.validator.sense(row.candidate) for row in rows]
-        self.typed = np.flatnonzero([sense is Special.ISA for sense in self._senses])
-        self.sample, self.measured = isa_sample(
-            self.validator.types, [rows[place] for place in self.typed.tolist()]
+        self.entities = term_keys([each.subject for each in self.candidates], self.tables.stems)
+        senses = list(map(validator.sense, self.candidates))
+        self.is_all_isa = all(sense is Special.ISA for sense in senses)
+        groups = map(partial(group_of, by_head=True), senses, self.candidates)
+        names, self.groups = np.unique(
+            [name.removeprefix("isA " * self.is_all_isa) for name in groups], return_inverse=True
         )
-        names, self.groups = np.unique(self._group_names(), return_inverse=True)
         self.group_names: list[str] = names.tolist()
-        self._decisions = np.array([decision for decision, _ in outcome_table(abstain)])
 
-    def _group_names(self) -> list[str]:
-        """The class's head noun for isA, and otherwise the relation."""
-        names = [
-            sense.relation.name if isinstance(sense, Sense) else row.candidate.relation
-            for row, sense in zip(self.rows, self._senses, strict=True)
-        ]
-        heads: dict[int, str] = {}
-        for place, key in zip(self.typed.tolist(), self.measured.class_keys[:, 1].tolist(), strict=True):
-            if key not in heads:
-                heads[key] = _head_noun(self.rows[place].candidate.object, key, self.tables.stems)
-            names[place] = heads[key] if len(self.typed) == len(names) else f"isA {heads[key]}"
-        return names
+    @cached_property
+    def samples(self) -> dict[str, tuple[Sample, Array]]:
+        return labelled_samples(self.validator, self.rows)
 
     def folds(self, count: int, seed: int) -> Array:
         """The fold of each row."""
@@ -81,54 +64,32 @@ class Trial:
             )
         return grouped_folds(self.entities, count, seed)
 
-    def judged(self) -> Predictions:
-        """The snapshot's own verdicts."""
-        return _predictions(self.verdicts)
-
     def predict(self, folds: Array | None, without: str | None = None) -> Predictions:
-        """Our model: cross-validated if there are folds, and blind to a named section of features."""
-        predicted = self.judged()
-        measured = self.measured if without is None else self._blinded(without)
-        if folds is not None:
-            self._cross_validate(measured, folds[self.typed], predicted)
-            self._cross_validate_relations(folds, predicted)
-        elif without is not None:
-            every = np.ones(len(self.typed), bool)
-            self._enter(decide(self.validator.types.classifier, measured), every, predicted)
-        return predicted
+        """Our model, blind to a named block of isA features.
 
-    def _cross_validate(self, measured: Measured, folds: Array, predicted: Predictions) -> None:
-        """Each fold is decided by what `train` would fit to the other folds, threshold included."""
-        base = self.validator.unlabelled["isa"]
-        sample = replace(self.sample, features=measured.features)
-        for fold in np.unique(folds) if len(np.unique(folds)) > 1 else ():
-            held = folds == fold
-            self._enter(decide(fit_with_labels(base, sample[~held]), measured), held, predicted)
-
-    def _cross_validate_relations(self, folds: Array, predicted: Predictions) -> None:
-        snapshot, unlabelled = self.validator.snapshot, self.validator.unlabelled
-        binary = np.array([isinstance(sense, Sense) for sense in self._senses])
-        samples = relation_samples(snapshot, self.rows) if binary.any() else {}
-        for fold in np.unique(folds[binary]):
-            fitted = {
-                name: fit_with_labels(unlabelled[name], sample[kept])
-                for name, (sample, places) in samples.items()
-                if (kept := folds[places] != fold).any()
-            }
-            held = np.flatnonzero(binary & (folds == fold))
-            validator = Validator(snapshot, models={**unlabelled, **fitted}, **self._options)
-            verdicts = validator.judge([self.rows[place].candidate for place in held.tolist()])
+        With folds, each is decided by what `train` would fit to the others, threshold included.
+        """
+        samples, held = dict(self.samples) if without or folds is not None else {}, {}
+        if without:
+            # A block held at its mean tells no row from another, and leaves the average log-odds in place.
+            (sample, places), columns = samples["isa"], [name.startswith(f"{without}.") for name in FEATURES]
+            means = sample.features.mean(axis=0)
+            held = dict(compress(zip(FEATURES, means.tolist(), strict=True), columns))
+            samples["isa"] = replace(sample, features=np.where(columns, means, sample.features)), places
+        predicted, label_free = _predictions(self.verdicts), self.validator.label_free
+        for rows in [np.ones(len(self.rows), bool)] if folds is None else folds == np.unique(folds)[:, None]:
+            models = (
+                self.validator.models
+                if folds is None
+                else label_free
+                | {
+                    name: fit_with_labels(label_free[name], sample[~rows[places]])
+                    for name, (sample, places) in samples.items()
+                    if not rows[places].all()
+                }
+            )
+            validator = self.validator.with_models(models | {"isa": models["isa"].holding(held)})
+            verdicts = validator.judge_columns(list(compress(self.candidates, rows)))
             for column, own in zip(predicted, _predictions(verdicts), strict=True):
-                column[held] = own
-
-    def _enter(self, checked: Checked, chosen: Array, predicted: Predictions) -> None:
-        decisions, places = self._decisions[checked.outcomes()][chosen], self.typed[chosen]
-        predicted.scores[places] = checked.scores[chosen]
-        predicted.accepted[places], predicted.rejected[places] = decisions == "accept", decisions == "reject"
-
-    def _blinded(self, section: str) -> Measured:
-        """A section held at its mean tells no row from another, and leaves the average log-odds in place."""
-        features = self.measured.features.copy()
-        columns = [name.startswith(f"{section}.") for name in FEATURES]
-        features[:, columns] = features[:, columns].mean(axis=0)
-        return self.measured._replace(features=features)
+                column[rows] = own
+        return predicted

@@ -14,10 +14,11 @@ from tailsieve.knowledge.evaluation.plan import Compare, Plan
 from tailsieve.knowledge.evaluation.similarities import SIMILARITIES, THREE_CONTEXTS, cosine, three_scores
 from tailsieve.knowledge.evaluation.syntactic import syntactic_scores
 from tailsieve.knowledge.evaluation.trial import Trial
-from tailsieve.knowledge.scoring.explanation import entries
-from tailsieve.knowledge.scoring.features import SECTIONS
-from tailsieve.knowledge.scoring.tables import Exhibits, assemble
+from tailsieve.knowledge.evidence.isa.features import ISA, measure
+from tailsieve.knowledge.evidence.isa.stage import class_names
 from tailsieve.knowledge.sources.corpus import read_documents
+from tailsieve.knowledge.tables.terms import GLOSSARY, Glossary
+from tailsieve.knowledge.tables.vectors import entries
 
 OURS, AIC = "Tailsieve", "AIC"
 _SEED_COUNTS = (1, 2, 5, 10, 20, 50)
@@ -32,26 +33,29 @@ class Family(NamedTuple):
 
 
 def _per_class(trial: Trial, scores: Array, classifier: str = LOGISTIC) -> Variant:
-    sample = replace(trial.sample, features=scores.reshape(len(scores), -1).astype(np.float64))
+    sample = replace(trial.samples["isa"][0], features=scores.reshape(len(scores), -1).astype(np.float64))
     return partial(predict_per_class, sample, classifier=classifier)
 
 
-def _baselines(trial: Trial, exhibits: Exhibits, plan: Plan) -> dict[str, Array]:
+def _baselines(trial: Trial, glossary: Glossary, terms: Array, plan: Plan) -> dict[str, Array]:
     texts = (document.text for path in plan.corpus for document in read_documents(path))
-    classes = trial.measured.terms[:, 1].tolist()
-    seeds = [tuple(map(exhibits.name, entries(exhibits.seeds, wanted))) for wanted in classes]
+    classes = terms[:, 1].tolist()
+    seeds = [tuple(map(glossary.name, entries(glossary.seeds, class_id))) for class_id in classes]
     return syntactic_scores(texts, [row.candidate.subject for row in trial.rows], seeds, trial.tables.stems)
 
 
 def family(kind: Compare, trial: Trial, plan: Plan) -> Family:
     """The variants of one comparison, for a trial whose rows are all isA."""
-    exhibits: Exhibits = assemble(Exhibits, "exhibits", trial.validator.snapshot.array)
-    cosines = np.nan_to_num(trial.measured.cosines[:, : len(THREE_CONTEXTS)])
-    rescored = partial(three_scores, trial.tables, exhibits, trial.measured.terms)
+    glossary, facts = GLOSSARY.require(trial.validator.snapshot), trial.candidates
+    measured = measure(
+        trial.tables, [each.subject for each in facts], class_names([each.object for each in facts])
+    )
+    cosines = np.nan_to_num(measured.cosines[:, : len(THREE_CONTEXTS)])
+    rescored = partial(three_scores, trial.tables, glossary, measured.terms)
     match kind:
         case Compare.FEATURES:
             return Family(
-                OURS, {f"without {name}": partial(trial.predict, without=name) for name in SECTIONS}
+                OURS, {f"without {name}": partial(trial.predict, without=name) for name in ISA.names or ()}
             )
         case Compare.CLASSIFIERS:
             return Family(LOGISTIC, {name: _per_class(trial, cosines, name) for name in CLASSIFIERS})
@@ -60,7 +64,7 @@ def family(kind: Compare, trial: Trial, plan: Plan) -> Family:
         case Compare.SEEDS:
             control, scores = "top 10", {f"top {count}": rescored(cosine, count) for count in _SEED_COUNTS}
         case Compare.METHODS:
-            baselines = _baselines(trial, exhibits, plan) if plan.corpus else {}
+            baselines = _baselines(trial, glossary, measured.terms, plan) if plan.corpus else {}
             alone = dict(zip(THREE_CONTEXTS, cosines.T, strict=True))
             control, scores = OURS, {AIC: cosines, **alone, **baselines}
         case Compare.AIC:

@@ -1,1 +1,1 @@
-"""Surface patterns: text as units, matching, alignment, and CEPRA."""
+"""Text as units, and patterns over them."""

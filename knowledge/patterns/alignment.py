@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tailsieve.knowledge.patterns.matching import HOOK, TARGET, Pattern
+from tailsieve.knowledge.patterns.matching import OBJECT, SUBJECT
 from tailsieve.knowledge.patterns.units import END, Kind, Units
+from tailsieve.knowledge.tables.learned import Pattern
 
 LONGEST = 14  # Units from one slot to the other.
 _SIDE = 2  # Units of context on each side.
@@ -25,10 +26,10 @@ class Example(NamedTuple):
     names: tuple[int, ...]
 
 
-def example_at(units: Units, hook: int, target: int) -> Example:
-    first, last = sorted((hook, target))
+def example_at(units: Units, subject: int, object: int) -> Example:
+    first, last = sorted((subject, object))
     middle = units.symbols[first : last + 1].tolist()
-    middle[hook - first], middle[target - first] = HOOK, TARGET
+    middle[subject - first], middle[object - first] = SUBJECT, OBJECT
     left = units.symbols[max(first - _SIDE, 0) : first].tolist()
     right = units.symbols[last + 1 : last + 1 + _SIDE].tolist()
     left = left[len(left) - left[::-1].index(END) :] if END in left else left

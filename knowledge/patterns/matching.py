@@ -4,22 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 
 from tailsieve.knowledge.compiled import Array, kernel, kernel_allocating
 from tailsieve.knowledge.patterns.units import END, Kind, Units
+from tailsieve.knowledge.tables.learned import Pattern
 
-HOOK, TARGET = 200, 201  # The symbols of the two slots.
+SUBJECT, OBJECT = 200, 201  # The symbols of the two slots.
 _MOST_ARGUMENTS = 32  # In one sentence. A longer list is no statement of a relation.
 _WINDOW = 62
 _ONE = np.uint64(1)
-
-
-class Pattern(Struct, frozen=True):
-    """Symbols in order. `gaps[i]` units at most may come before symbol i."""
-
-    symbols: tuple[int, ...]
-    gaps: tuple[int, ...]
 
 
 class Matcher(NamedTuple):
@@ -29,7 +22,7 @@ class Matcher(NamedTuple):
     symbols: Array
     gaps: Array
     needs: Array  # A bit for each symbol, to pass over sentences that lack one.
-    hook_first: Array
+    subject_first: Array
     lead: Array  # The most units before the first slot, and between the slots.
     reach: Array
 
@@ -37,14 +30,14 @@ class Matcher(NamedTuple):
     def of(cls, patterns: Sequence[Pattern]) -> "Matcher":
         rows = []
         for pattern in patterns:
-            hook, target = pattern.symbols.index(HOOK), pattern.symbols.index(TARGET)
-            first, second = sorted((hook, target))
-            needs = sum({1 << symbol % 64 for symbol in pattern.symbols if symbol not in (HOOK, TARGET)})
+            subject, object = pattern.symbols.index(SUBJECT), pattern.symbols.index(OBJECT)
+            first, second = sorted((subject, object))
+            needs = sum({1 << symbol % 64 for symbol in pattern.symbols if symbol not in (SUBJECT, OBJECT)})
             lead, reach = (
                 first + sum(pattern.gaps[1 : first + 1]),
                 second - first + sum(pattern.gaps[first + 1 : second + 1]),
             )
-            rows.append((needs, hook < target, lead, reach))
+            rows.append((needs, subject < object, lead, reach))
         types = (np.uint64, np.bool_, np.int64, np.int64)
         return cls(
             np.cumsum([0, *(len(pattern.symbols) for pattern in patterns)]),
@@ -56,19 +49,26 @@ class Matcher(NamedTuple):
 
 @kernel
 def _fits(
-    matcher: Matcher, pattern: int, symbols: Array, values: Array, hook: int, target: int, low: int, high: int
+    matcher: Matcher,
+    pattern: int,
+    symbols: Array,
+    values: Array,
+    subject: int,
+    object: int,
+    low: int,
+    high: int,
 ) -> bool:
     """Whether the pattern matches within `low:high`.
 
     A bit of `allowed` is a place that the next symbol may take.
     """
-    allowed = (_ONE << np.uint64(min(hook, target) - low + 1)) - _ONE
+    allowed = (_ONE << np.uint64(min(subject, object) - low + 1)) - _ONE
     for at in range(matcher.start[pattern], matcher.start[pattern + 1]):
         symbol, matched, place = matcher.symbols[at], np.uint64(0), low
         while allowed and place < high:
             if allowed & _ONE:
-                if place in (hook, target):
-                    found = symbol == np.uint64(HOOK if place == hook else TARGET)
+                if place in (subject, object):
+                    found = symbol == np.uint64(SUBJECT if place == subject else OBJECT)
                 else:
                     found = symbol == symbols[place] or symbol == values[place]
                 if found:
@@ -86,66 +86,81 @@ def _fits(
 
 @kernel
 def _search(
-    matcher: Matcher, symbols: Array, values: Array, is_hook: Array, is_target: Array, room: Array, out: Array
+    matcher: Matcher,
+    symbols: Array,
+    values: Array,
+    is_subject: Array,
+    is_object: Array,
+    room: Array,
+    out: Array,
 ) -> int:
     """Count the matches, and write as many as `out` holds."""
-    hooks, targets = room[0], room[1]
-    count = first = hook_count = target_count = 0
+    subjects, objects = room[0], room[1]
+    count = first = subject_count = object_count = 0
     present = np.uint64(0)
     for unit in range(len(symbols)):
         present |= _ONE << (symbols[unit] & np.uint64(63))
         if symbols[unit] == np.uint64(Kind.NAME.value):
             present |= _ONE << (values[unit] & np.uint64(63))
-        if is_hook[unit] and hook_count < _MOST_ARGUMENTS:
-            hooks[hook_count] = unit
-            hook_count += 1
-        if is_target[unit] and target_count < _MOST_ARGUMENTS:
-            targets[target_count] = unit
-            target_count += 1
+        if is_subject[unit] and subject_count < _MOST_ARGUMENTS:
+            subjects[subject_count] = unit
+            subject_count += 1
+        if is_object[unit] and object_count < _MOST_ARGUMENTS:
+            objects[object_count] = unit
+            object_count += 1
         if symbols[unit] != np.uint64(END):
             continue
-        for pattern in range(len(matcher.needs) if hook_count and target_count else 0):
+        for pattern in range(len(matcher.needs) if subject_count and object_count else 0):
             if matcher.needs[pattern] & ~present:
                 continue
-            for one in range(hook_count):
-                for other in range(target_count):
-                    hook, target = hooks[one], targets[other]
-                    distance = target - hook if matcher.hook_first[pattern] else hook - target
+            for one in range(subject_count):
+                for other in range(object_count):
+                    subject, object = subjects[one], objects[other]
+                    distance = object - subject if matcher.subject_first[pattern] else subject - object
                     if 0 < distance <= matcher.reach[pattern]:
-                        low = max(first, min(hook, target) - matcher.lead[pattern])
+                        low = max(first, min(subject, object) - matcher.lead[pattern])
                         if _fits(
-                            matcher, pattern, symbols, values, hook, target, low, min(unit + 1, low + _WINDOW)
+                            matcher,
+                            pattern,
+                            symbols,
+                            values,
+                            subject,
+                            object,
+                            low,
+                            min(unit + 1, low + _WINDOW),
                         ):
                             if count < len(out):
-                                out[count, 0], out[count, 1], out[count, 2] = pattern, hook, target
+                                out[count, 0], out[count, 1], out[count, 2] = pattern, subject, object
                             count += 1
-        first, hook_count, target_count, present = unit + 1, 0, 0, np.uint64(0)
+        first, subject_count, object_count, present = unit + 1, 0, 0, np.uint64(0)
     return count
 
 
-def matches(matcher: Matcher, units: Units, is_hook: Array, is_target: Array) -> Array:
-    """Three rows: the pattern, the hook's unit and the target's unit of every match within a sentence."""
-    room, out = np.empty((2, _MOST_ARGUMENTS), np.int64), np.empty((4 * len(is_hook), 3), np.int64)
-    while (count := _search(matcher, units.symbols, units.values, is_hook, is_target, room, out)) > len(out):
+def matches(matcher: Matcher, units: Units, is_subject: Array, is_object: Array) -> Array:
+    """Three rows: the pattern, the subject's unit and the object's unit of every match within a sentence."""
+    room, out = np.empty((2, _MOST_ARGUMENTS), np.int64), np.empty((4 * len(is_subject), 3), np.int64)
+    while (count := _search(matcher, units.symbols, units.values, is_subject, is_object, room, out)) > len(
+        out
+    ):
         out = np.empty((count, 3), np.int64)
     return out[:count].T
 
 
 @kernel_allocating
-def _pair_up(symbols: Array, is_hook: Array, is_target: Array, reach: int) -> Array:
+def _pair_up(symbols: Array, is_subject: Array, is_object: Array, reach: int) -> Array:
     found = [(-1, -1)]
-    for hook in range(len(symbols)):
+    for subject in range(len(symbols)):
         for step in (-1, 1):
-            other = hook + step
-            while is_hook[hook] and 0 <= other < len(symbols) and abs(other - hook) <= reach:
+            other = subject + step
+            while is_subject[subject] and 0 <= other < len(symbols) and abs(other - subject) <= reach:
                 if symbols[other] == np.uint64(END):
                     break
-                if is_target[other]:
-                    found.append((hook, other))
+                if is_object[other]:
+                    found.append((subject, other))
                 other += step
     return np.array(found)[1:]
 
 
-def neighbours(units: Units, is_hook: Array, is_target: Array, reach: int) -> Array:
-    """Two rows: every hook and target of one sentence that lie within `reach` units."""
-    return _pair_up(units.symbols, is_hook, is_target, reach).T
+def neighbours(units: Units, is_subject: Array, is_object: Array, reach: int) -> Array:
+    """Two rows: every subject and object of one sentence that lie within `reach` units."""
+    return _pair_up(units.symbols, is_subject, is_object, reach).T

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel
-from tailsieve.knowledge.relations.dates import MONTHS
 from tailsieve.knowledge.text import wordclasses as tags
+from tailsieve.knowledge.text.dates import MONTHS
 from tailsieve.knowledge.text.keys import KeyIndex, Stems, find_all, phrase_key, term_keys
 from tailsieve.knowledge.text.tagging import Tagged
 

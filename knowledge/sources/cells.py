@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from unicodedata import normalize
 
-from tailsieve.knowledge.relations.dates import MONTHS, format_date, parse_date
+from tailsieve.knowledge.text.dates import MONTHS, format_date, parse_date
 
 _TRUTHS = dict.fromkeys(("1", "true", "t", "yes", "y"), True) | dict.fromkeys(
     ("0", "false", "f", "no", "n"), False

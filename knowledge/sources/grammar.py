@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from tailsieve.knowledge.ledger import Ledger
+from tailsieve.knowledge.sources.ledger import Ledger
 from tailsieve.knowledge.sources.wordnet import WordNet
 from tailsieve.knowledge.text import wordclasses as tags
 from tailsieve.knowledge.text.keys import regular_singular

@@ -7,10 +7,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from tailsieve.knowledge.relations.catalogue import Catalogue, read_relations
 from tailsieve.knowledge.sources.cells import DateColumn, read_label, read_number, read_truth
 from tailsieve.knowledge.sources.lines import BadLine, read_lines
 from tailsieve.knowledge.sources.rows import Row, read_rows
+from tailsieve.knowledge.tables.catalogue import Catalogue, read_relations
+from tailsieve.knowledge.text.values import Dates
 from tailsieve.schemas.checks import TERMS, check_limits
 from tailsieve.schemas.dialect import Translator
 from tailsieve.schemas.events import Candidate, Triple
@@ -87,7 +88,7 @@ def _built_in() -> Catalogue:
 
 def _is_day_number(relation: str, object: str) -> bool:
     senses = _built_in().senses(relation) if len(object) == 5 and object.isdecimal() else None
-    return isinstance(senses, list) and any(sense.relation.takes_time for sense in senses)
+    return isinstance(senses, list) and any(isinstance(sense.relation.value, Dates) for sense in senses)
 
 
 def _whole_table(path: Path, readers: _Readers) -> Sequence[Row]:

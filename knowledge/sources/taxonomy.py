@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
-from tailsieve.knowledge.ledger import Ledger
-from tailsieve.knowledge.scoring.tables import Origin
 from tailsieve.knowledge.sources.corpus import Document
+from tailsieve.knowledge.sources.ledger import Ledger
 from tailsieve.knowledge.sources.wordnet import WordNet
+from tailsieve.knowledge.tables.terms import Origin
 from tailsieve.knowledge.text import wordclasses as tags
 
 # An edge is as certain as the senses at its ends are usual. A rare sense of the class counts against it

@@ -57,6 +57,7 @@ class Draft:
     def __init__(self, store: Path, base: Snapshot | None = None) -> None:
         self._store = Path(store)
         self._base = base
+        self.sections = dict(base.manifest.sections) if base else {}
         self._staging = layout.staging_path(self._store)
         self._folder = self._staging / "version"
         self._environment: lmdb.Environment | None = None
@@ -141,9 +142,11 @@ class Draft:
         """Add the version to the store. It becomes active if asked, or if no version is."""
         self._close_knowledge()
         checksums = self._checksums(model)
-        version = layout.Version(self._store, derive_id(checksums, settings, trained))
-        created = datetime.now(UTC)
-        manifest = Manifest(FORMAT, version.id, created, trained, checksums, settings, counts, sources)
+        manifest = Manifest(
+            FORMAT, "", datetime.now(UTC), trained, checksums, settings, counts, sources, self.sections
+        )
+        manifest = msgspec.structs.replace(manifest, id=derive_id(manifest))
+        version = layout.Version(self._store, manifest.id)
         (self._folder / MODEL_FILE).write_bytes(model)
         (self._folder / MANIFEST_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
         layout.seal(self._folder)

@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from tailsieve.schemas.errors import TailsieveError
 
-FORMAT = 1
+FORMAT = 2
+_SECTIONS_OF_FORMAT_1 = ("tables", "exhibits", "conceptualiser", "pairs", "relations", "facts", "places")
 MANIFEST_FILE = "manifest.json"
 KNOWLEDGE_FILE = "knowledge.lmdb"
 MODEL_FILE = "model.msgpack"
@@ -34,7 +35,7 @@ class Checksums(Struct, frozen=True):
 
 
 class Manifest(Struct, frozen=True):
-    """A version's `manifest.json`."""
+    """A version's `manifest.json`. `sections` has each one's version; format 1 always had the same."""
 
     format: int
     id: str
@@ -44,6 +45,7 @@ class Manifest(Struct, frozen=True):
     settings: dict[str, Any]
     counts: dict[str, int]
     sources: list[Provenance]
+    sections: dict[str, int] = msgspec.field(default_factory=lambda: dict.fromkeys(_SECTIONS_OF_FORMAT_1, 1))
 
 
 class _Format(Struct):
@@ -62,10 +64,12 @@ class DamagedSnapshot(TailsieveError):
         )
 
 
-def derive_id(checksums: Checksums, settings: dict[str, Any], trained: bool) -> str:
+def derive_id(manifest: Manifest) -> str:
     """Name a version after all that can change a verdict; times and file names are left out."""
-    plain_settings = msgspec.json.decode(msgspec.json.encode(settings, order="deterministic"))
-    content = [FORMAT, checksums.content, checksums.model, plain_settings, trained]
+    plain_settings = msgspec.json.decode(msgspec.json.encode(manifest.settings, order="deterministic"))
+    checksums = manifest.checksums
+    content = [manifest.format, checksums.content, checksums.model, plain_settings, manifest.trained]
+    content += [manifest.sections] if manifest.format > 1 else []
     return hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest()[:12]
 
 
@@ -89,7 +93,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise DamagedSnapshot(folder, f"{MANIFEST_FILE} is missing") from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise DamagedSnapshot(folder, f"{MANIFEST_FILE} cannot be read ({error})") from error
-    if not folder.name == manifest.id == derive_id(manifest.checksums, manifest.settings, manifest.trained):
+    if not folder.name == manifest.id == derive_id(manifest):
         raise DamagedSnapshot(folder, f"{MANIFEST_FILE} does not match the version's id")
     return manifest
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from tailsieve.knowledge import Validator
-from tailsieve.knowledge.scoring.tables import Exhibits, assemble
 from tailsieve.knowledge.sources.counts import read_counts
 from tailsieve.knowledge.sources.tables import read_labels
+from tailsieve.knowledge.store import Snapshot
+from tailsieve.knowledge.tables.terms import GLOSSARY, read_tables
 from tailsieve.schemas.events import Candidate
 
 
@@ -37,9 +37,8 @@ def distinct(data: Path, count: int) -> list[Candidate]:
 
 def drawn_from(snapshot: str, count: int) -> list[Candidate]:
     """Half are edges from all over the snapshot. The rest pair one edge's entity with another's class."""
-    validator, rng = Validator.open(snapshot), np.random.default_rng(0)
-    names: Exhibits = assemble(Exhibits, "exhibits", validator.snapshot.array)
-    edges = validator.types.tables.edges
+    opened, rng = Snapshot.open(snapshot), np.random.default_rng(0)
+    names, edges = GLOSSARY.require(opened), read_tables(opened).edges
     places = rng.integers(len(edges.ids), size=count, dtype=np.uint32)
     entities, classes = np.searchsorted(edges.start, places, side="right") - 1, edges.ids[places]
     classes[::2] = rng.permutation(classes[::2])

@@ -5,7 +5,6 @@ Rivals take turns, and each figure is the median of its rounds.
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from importlib import import_module
 from pathlib import Path
 from statistics import median
 
@@ -30,22 +29,16 @@ def _cpu_us(judge: Callable[[Sequence[Candidate]], object], stream: Sequence[Can
 def scorer(snapshot: str, data: Path, stream: list[Candidate], rounds: int) -> Iterator[str]:
     validator = Validator.open(snapshot)
     validator.warm()
-    reference = import_module("tests.reference").Reference(validator)
     contests = {
-        "The plain reference": (
-            lambda batch: [reference.judge(each.subject, each.object) for each in batch],
-            stream[:1000],
-        ),
         "`judge`, distinct isA": (validator.judge, stream),
         "`judge`, repetitive isA": (validator.judge, candidates.repetitive(stream)),
         "`judge`, relations with sentences": (validator.judge, candidates.with_sentences(data, 4000)),
     }
     times = [[_cpu_us(*contest) for contest in contests.values()] for _ in range(rounds)]
     costs = list(map(median, zip(*times, strict=True)))
-    yield "| Scorer | CPU µs a candidate | Times faster than the reference |"
-    yield "|---|---:|---:|"
-    for name, cost in zip(contests, costs, strict=True):
-        yield f"| {name} | {cost:.1f} | {f'{costs[0] / cost:.0f}' if 'isA' in name else ''} |"
+    yield "| Scorer | CPU µs a candidate |"
+    yield "|---|---:|"
+    yield from (f"| {name} | {cost:.1f} |" for name, cost in zip(contests, costs, strict=True))
 
 
 def throughput(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[str]:

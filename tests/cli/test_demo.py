@@ -40,7 +40,7 @@ def test_kafka_gives_what_files_give_on_every_run(store, broker):
         assert table(output) == table(demo("--snapshot", store))
 
 
-@pytest.mark.parametrize(("keep", "left"), [(False, 0), (True, 5)])
+@pytest.mark.parametrize(("keep", "left"), [(False, 0), (True, 6)])
 def test_topics_are_deleted_unless_kept(store, broker, keep, left):
     cluster = Cluster(broker.address)
     trip = trips.over_kafka(Validator.open(store), cluster, keep=keep)

@@ -5,8 +5,8 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from tailsieve.worker import unknowns
 from tailsieve.worker.cli import app
+from tailsieve.worker.cli.unknowns import unknowns
 from tests.fixtures.records import RECORDS
 
 REVERB = "\t".join(

@@ -1,13 +1,16 @@
 """Kernels run whatever the state of their cache. The faults hold for root, too."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import pytest
 
 import tailsieve.knowledge.build
+from tailsieve.knowledge import compiled
 from tailsieve.worker.demo import starter
 
 KERNELS = """
@@ -82,3 +85,22 @@ def test_the_demo_builds_among_temporary_files_without_a_cache(tmp_path, monkeyp
     assert starter.cached() is None
     built = starter.build(None)
     assert built.startswith(str(tmp_path / f"tailsieve-{os.getuid()}")) and starter.cached() == built
+
+
+def test_a_change_to_any_module_that_a_kernel_can_see_renews_its_cache(tmp_path):
+    """The tags of closed words are constants in kernels, though their module has none."""
+    copy = shutil.copytree(Path(compiled.__file__).parent, tmp_path / "tailsieve" / "knowledge")
+
+    def folder():
+        program = "from tailsieve.knowledge.evidence.isa.phrases import share; print(share._cache.cache_path)"
+        return subprocess.check_output(
+            [sys.executable, "-c", program], env=os.environ | {"PYTHONPATH": str(tmp_path)}
+        )
+
+    first = folder()
+    with (copy / "evaluation" / "plan.py").open("a") as file:
+        file.write("# Unseen.\n")
+    assert folder() == first
+    with (copy / "text" / "wordclasses.py").open("a") as file:
+        file.write("CONJUNCTION = 'c'\n")
+    assert folder() != first

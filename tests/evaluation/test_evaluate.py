@@ -7,10 +7,10 @@ import pytest
 from typer.testing import CliRunner
 
 from ops import accuracy
+from tailsieve.knowledge import Validator
 from tailsieve.knowledge.evaluation.trial import Trial
-from tailsieve.knowledge.scoring.features import SECTIONS
+from tailsieve.knowledge.evidence.isa.features import ISA
 from tailsieve.knowledge.sources.tables import Labelled
-from tailsieve.knowledge.store import Snapshot
 from tailsieve.schemas.events import Candidate
 from tailsieve.worker.cli import app
 from tests.fixtures.world import members
@@ -62,7 +62,7 @@ def test_labels_with_no_isa_and_no_bad_rows_are_reported(evaluate, tmp_path):
 def test_cross_validation_keeps_an_entitys_labels_from_its_own_scores(store):
     def trial(flipped):
         rows = [Labelled(Candidate(*row[:3]), bool(row[3]) ^ (row[0] == flipped)) for row in ROWS]
-        return Trial(Snapshot.open(store), rows, abstain=False)
+        return Trial(Validator.open(store, abstain=False), rows)
 
     folds = trial(None).folds(3, seed=0)
     own = np.array([row[0] == "Rhodesia" for row in ROWS])
@@ -83,7 +83,7 @@ def test_methods_are_compared_on_repeatable_folds(evaluate, world_recipe):
 
 
 def test_the_other_comparisons_vary_what_they_name(evaluate):
-    kinds = {"similarities": 5, "seeds": 6, "features": len(SECTIONS) + 1}
+    kinds = {"similarities": 5, "seeds": 6, "features": len(ISA.names) + 1}
     found = json.loads(evaluate("--json", *(f"--compare={kind}" for kind in kinds)).stdout)["comparisons"]
     for kind, count in kinds.items():
         assert len(found[kind]["variants"]) == count

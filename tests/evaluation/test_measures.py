@@ -13,8 +13,8 @@ from tailsieve.knowledge.evaluation.perclass import CLASSIFIERS, predict_per_cla
 from tailsieve.knowledge.evaluation.significance import intervals, rank
 from tailsieve.knowledge.evaluation.similarities import SIMILARITIES, compare
 from tailsieve.knowledge.evaluation.syntactic import syntactic_scores
+from tailsieve.knowledge.learning.classifiers.labelled import Sample, grouped_folds
 from tailsieve.knowledge.text.lexicon import Lexicon
-from tailsieve.knowledge.training.labelled import Sample, grouped_folds
 
 GOOD = np.array([1, 1, 1, 1, 0, 0], bool)
 SCORES = np.array([0.95, 0.85, 0.65, 0.25, 0.65, 0.15])

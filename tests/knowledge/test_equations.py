@@ -6,17 +6,18 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from tailsieve.knowledge.mining.attributes import attribute_pairs
-from tailsieve.knowledge.scoring.classifier import Classifier
-from tailsieve.knowledge.scoring.conceptualise import SMOOTHING, Conceptualiser, conceptualise
-from tailsieve.knowledge.scoring.tables import cosine
+from tailsieve.knowledge.evidence.conceptualise import SMOOTHING, conceptualise
+from tailsieve.knowledge.learning.mining.attributes import attribute_pairs
+from tailsieve.knowledge.learning.vectors import classes, concepts, entities, sparse
+from tailsieve.knowledge.learning.vectors.clusters import k_medoids
+from tailsieve.knowledge.learning.vectors.mentions import Mentions
+from tailsieve.knowledge.learning.vectors.synonyms import representatives, spelling_variants
+from tailsieve.knowledge.learning.vectors.workspace import Workspace
+from tailsieve.knowledge.tables.classifier import Classifier
+from tailsieve.knowledge.tables.terms import Conceptualiser
+from tailsieve.knowledge.tables.vectors import cosine
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.tagging import tag_texts
-from tailsieve.knowledge.vectors import classes, concepts, entities, sparse
-from tailsieve.knowledge.vectors.clusters import k_medoids
-from tailsieve.knowledge.vectors.mentions import Mentions
-from tailsieve.knowledge.vectors.synonyms import representatives, spelling_variants
-from tailsieve.knowledge.vectors.workspace import Workspace
 
 BYTE = 0.005  # Weights are stored as bytes.
 

@@ -1,7 +1,7 @@
 import pytest
 
-from tailsieve.knowledge.mining.definitions import definitions
-from tailsieve.knowledge.mining.hearst import listed_pairs
+from tailsieve.knowledge.learning.mining.definitions import definitions
+from tailsieve.knowledge.learning.mining.hearst import listed_pairs
 from tailsieve.knowledge.sources.corpus import Document
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.tagging import tag_texts

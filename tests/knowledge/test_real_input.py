@@ -4,8 +4,11 @@ import pytest
 
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.build import Recipe, build_snapshot
-from tailsieve.knowledge.relations.facts import Argument
-from tailsieve.knowledge.relations.passages import Claim, locate
+from tailsieve.knowledge.evidence.arguments import Argument
+from tailsieve.knowledge.evidence.passages import Passages
+from tailsieve.knowledge.evidence.sentence.locating import Search, locate
+from tailsieve.knowledge.tables.terms import read_tables
+from tailsieve.knowledge.text.values import Years
 from tailsieve.schemas.events import Candidate
 
 LONG, RELATIONS = "é" * 300, ["is_a", "IS A", "instance of", "subclass of", "type", "INSTANCE_OF", "is"]
@@ -124,6 +127,6 @@ def test_long_terms_and_other_scripts_are_terms_like_any_other(tmp_path, world_r
 
 
 def test_a_passage_of_nothing_but_mentions_gives_a_bounded_number(validator):
-    claim = Claim(Argument("Ann", (), (), False), Argument("1879", (), (18790000,), False), "he 1879 " * 2500)
-    found = locate([claim, claim], validator.types.tables.stems, takes_time=True)
-    assert found.claims.tolist() == [0] * 256 + [1] * 256
+    search = Search(Argument("Ann"), Argument("1879", (18790000,)), "he 1879 " * 2500)
+    found = locate([search, search], Passages(read_tables(validator.snapshot).stems), Years())
+    assert found.searches.tolist() == [0] * 256 + [1] * 256

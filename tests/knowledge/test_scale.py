@@ -8,10 +8,10 @@ import pytest
 
 from ops.kafka.broker import free_port
 from tailsieve.knowledge import Validator
-from tailsieve.knowledge.build import Means, Recipe, build_snapshot, pipeline, shards
-from tailsieve.knowledge.scoring.explanation import explain
+from tailsieve.knowledge.build import Recipe, Resources, build_snapshot, pipeline, shards
+from tailsieve.knowledge.judging.explanation import explain
+from tailsieve.knowledge.learning.vectors import workspace
 from tailsieve.knowledge.sources import corpus, lines
-from tailsieve.knowledge.vectors import workspace
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Candidate
 
@@ -25,19 +25,19 @@ def test_small_blocks_on_disk_change_nothing(tmp_path, world_recipe, validator, 
     monkeypatch.setattr(pipeline, "_BYTES_FOR_AN_ENTRY", 10**7)
     monkeypatch.setattr(workspace, "_IN_MEMORY_BYTES", 64)
     monkeypatch.setattr("tailsieve.knowledge.build.merge._BYTES_FOR_A_ROW", 10**6)
-    assert build_snapshot(tmp_path, world_recipe, means=Means(10**9)).id == validator.snapshot_id
+    assert build_snapshot(tmp_path, world_recipe, resources=Resources(10**9)).id == validator.snapshot_id
 
 
 @pytest.mark.usefixtures("small_shards")
 def test_an_interrupted_build_mines_nothing_twice(tmp_path, world_recipe, monkeypatch):
-    mined, mine, one_core = [], shards.mine_shard, Means(10**9)
+    mined, mine, one_core = [], shards.mine_shard, Resources(10**9)
     monkeypatch.setattr(shards, "mine_shard", lambda *given: mined.append(1) or mine(*given))
-    expected = build_snapshot(tmp_path / "whole", world_recipe, means=one_core).id
+    expected = build_snapshot(tmp_path / "whole", world_recipe, resources=one_core).id
     count = len(mined)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(pipeline, "merge", lambda *_: 1 / 0)
-        build_snapshot(tmp_path / "kb", world_recipe, means=one_core)
-    assert build_snapshot(tmp_path / "kb", world_recipe, means=one_core).id == expected
+        build_snapshot(tmp_path / "kb", world_recipe, resources=one_core)
+    assert build_snapshot(tmp_path / "kb", world_recipe, resources=one_core).id == expected
     assert count > 3 and len(mined) == 2 * count and not (tmp_path / "kb" / shards.RESUME_FOLDER).exists()
 
 
@@ -53,12 +53,15 @@ def test_a_dask_cluster_gives_the_id_of_a_local_build(tmp_path, world_recipe):
             )
             cluster.callback(process.kill)
         local = build_snapshot(tmp_path / "local", world_recipe).id
-        assert build_snapshot(tmp_path / "dask", world_recipe, means=Means(scheduler=address)).id == local
+        assert (
+            build_snapshot(tmp_path / "dask", world_recipe, resources=Resources(scheduler=address)).id
+            == local
+        )
 
 
 def test_a_missing_scheduler_is_named(tmp_path, world_recipe):
     with pytest.raises(TailsieveError, match="No Dask scheduler"):
-        build_snapshot(tmp_path, world_recipe, means=Means(scheduler="nonsense://127.0.0.1:1"))
+        build_snapshot(tmp_path, world_recipe, resources=Resources(scheduler="nonsense://127.0.0.1:1"))
 
 
 def test_a_huge_line_is_mined_to_its_end(tmp_path):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from tailsieve.knowledge.scoring.classifier import Classifier
-from tailsieve.knowledge.training.labelled import Sample, fit_with_labels, grouped_folds
-from tailsieve.knowledge.training.thresholds import threshold_for_precision
+from tailsieve.knowledge.learning.classifiers.labelled import Sample, fit_with_labels, grouped_folds
+from tailsieve.knowledge.learning.classifiers.thresholds import threshold_for_precision
+from tailsieve.knowledge.tables.classifier import Classifier
 from tailsieve.schemas.errors import TailsieveError
 
 BASE = Classifier.shared(["useful", "noise"], np.array([2.0, 0.0, 0.0]))

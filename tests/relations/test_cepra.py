@@ -8,12 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from tailsieve.knowledge.patterns import estimators as e
+from tailsieve.knowledge.learning.cepra import estimators as e
 from tailsieve.knowledge.patterns.alignment import Example, align
-from tailsieve.knowledge.patterns.matching import HOOK, TARGET, Matcher, Pattern, matches
+from tailsieve.knowledge.patterns.matching import OBJECT, SUBJECT, Matcher, matches
 from tailsieve.knowledge.patterns.units import END, Units
+from tailsieve.knowledge.tables.learned import Pattern
 
-LETTERS = {"H": HOOK, "T": TARGET, ".": END} | {letter: 1000 + ord(letter) for letter in "abc"}
+LETTERS = {"H": SUBJECT, "T": OBJECT, ".": END} | {letter: 1000 + ord(letter) for letter in "abc"}
 
 
 def counts(*tables):
@@ -82,13 +83,15 @@ def test_the_matcher_agrees_with_a_regular_expression(words, text, data):
     text += "."
     places = [at for at, letter in enumerate(text) if letter != "."]
     expected = {
-        (hook, target)
-        for hook in places
-        for target in places
-        if hook != target
-        and re.search(regex, "".join({hook: "H", target: "T"}.get(*each) for each in enumerate(text)))
+        (subject, object)
+        for subject in places
+        for object in places
+        if subject != object
+        and re.search(regex, "".join({subject: "H", object: "T"}.get(*each) for each in enumerate(text)))
     }
     keys, first = np.array(symbols(text), np.uint64), np.arange(len(text), dtype=np.int32)
     units = Units(keys, np.zeros(len(text), np.uint8), keys, keys, first, first + 1)
-    _, hooks, targets = matches(Matcher.of([Pattern(symbols(shape), gaps)]), units, keys != END, keys != END)
-    assert set(zip(hooks.tolist(), targets.tolist(), strict=True)) == expected
+    _, subjects, objects = matches(
+        Matcher.of([Pattern(symbols(shape), gaps)]), units, keys != END, keys != END
+    )
+    assert set(zip(subjects.tolist(), objects.tolist(), strict=True)) == expected

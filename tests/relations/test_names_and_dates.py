@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tailsieve.knowledge.relations.catalogue import Catalogue, Special, read_relations
-from tailsieve.knowledge.relations.dates import format_date, parse_date
+from tailsieve.knowledge.tables.catalogue import Catalogue, Special, read_relations
+from tailsieve.knowledge.text.dates import format_date, parse_date
 from tailsieve.schemas.errors import TailsieveError
 
 CATALOGUE = Catalogue(read_relations())
@@ -39,16 +39,32 @@ def test_partial_ambiguous_and_impossible_dates():
 @pytest.mark.parametrize(
     ("names", "object", "relation", "inverse"),
     [
-        ("capital_of|CAPITAL OF|is the capital of|P1376", "Peru", "isCapitalOf", False),
+        ("capital_of|CAPITAL OF|is the capital of|IS_CAPITAL|P1376", "Peru", "isCapitalOf", False),
         ("capital|hasCapital|P36", "Lima", "isCapitalOf", True),
         ("was born in|place of birth", "Ulm", "birthPlace", False),
-        ("was born in|born", "1879", "birthYear", False),
+        ("was born in|born|was born", "1879", "birthYear", False),
         ("born|date of birth", "14 March 1879", "birthDate", False),
     ],
 )
 def test_many_names_are_one_relation(names, object, relation, inverse):
     senses = [CATALOGUE.resolve(name, object) for name in names.split("|")]
     assert {(sense.relation.name, sense.inverse) for sense in senses} == {(relation, inverse)}
+
+
+def test_an_auxiliary_verb_that_gives_the_direction_is_kept(tmp_path):
+    (tmp_path / "own.toml").write_text('[isOwner]\n[hasOwner]\n[acquired]\ninverse_aliases = ["acquired by"]')
+    catalogue = Catalogue(read_relations(tmp_path / "own.toml"))
+    names = ("IS_OWNER", "was the owner", "owner", "has acquired", "was acquired by", "is married")
+    senses = [
+        (sense.relation.name, sense.inverse) for sense in (catalogue.resolve(name, "x") for name in names)
+    ]
+    expected = ["isOwner", "isOwner", "hasOwner", "acquired", "acquired", "spouse"]
+    assert senses == [
+        (relation, name == "was acquired by") for relation, name in zip(expected, names, strict=True)
+    ]
+    assert {catalogue.resolve(name, "x") for name in ("was acquired", "has been acquired")} == {
+        Special.UNKNOWN
+    }
 
 
 def test_other_names():
@@ -60,6 +76,7 @@ def test_other_names():
     ("text", "message"),
     [
         ("[owns", "not TOML"),
+        ("[owner]\n[hasOwner]", "are one name"),
         ('name = "owns"', "not a table"),
         ("[owns]\nsymetric = true", "The fields are"),
         ('[owns]\naliases = ["capital of"]', "names both"),

@@ -3,11 +3,17 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.build import build_snapshot
+from tailsieve.knowledge.build.recipe import Recipe
+from tailsieve.knowledge.store import Snapshot
+from tailsieve.knowledge.tables.pairs import ANY, PAIRS, Column
+from tailsieve.knowledge.tables.terms import read_tables
+from tailsieve.knowledge.text.keys import term_keys, word_key
 from tailsieve.schemas.events import Candidate, Triple
 from tailsieve.worker.cli import app
 
@@ -147,3 +153,25 @@ def test_train_evaluate_and_explain(world, tmp_path):
     figures = json.loads(run(world, "evaluate", "--labels", labels, "--folds", 3, "--json"))["model"]
     assert min(figures["pooled"]["bf1"], figures["pooled"]["gf1"]) > 0.9
     assert "SUBJECT" in run(world, "explain", p.name, "worksFor", p.firm).partition("Matched patterns")[2]
+
+
+@pytest.mark.parametrize("nothing", ["?", "-", "…", "()"])
+def test_a_term_with_no_word_is_nobodys_partner(world, nothing):
+    p = world.people[100]
+    facts = [(p.name, "worksFor", nothing), (p.name, "born in", nothing), (nothing, "worksFor", p.firm)]
+    reasons = [(verdict.decision, verdict.reason) for verdict in world.judge(facts)]
+    assert reasons == [("reject", "not_a_value")] * 2 + [("reject", "not_an_entity")]
+
+
+def test_an_extracted_year_counts_once(tmp_path):
+    people = [(f"Ann{letter} Lind{letter}", 1900 + at) for at, letter in enumerate("abcdefghijkl")]
+    (tmp_path / "text.txt").write_text("".join(f"Then {name} was born in {year}.\n" for name, year in people))
+    seeds = "".join(f"{name},birthYear,{year}\n" for name, year in people[:-1])
+    (tmp_path / "seeds.csv").write_text(f"subject,relation,object\n{seeds}")
+    build_snapshot(tmp_path / "kb", Recipe(corpus=[tmp_path / "text.txt"], seeds=[tmp_path / "seeds.csv"]))
+    snapshot, (name, year) = Snapshot.open(tmp_path / "kb"), people[-1]
+    subject = term_keys([name] * 2, read_tables(snapshot).stems)
+    own, total = PAIRS.open(snapshot).look_up(
+        word_key("birthYear"), subject, np.array([year * 10_000, ANY], np.uint64)
+    )
+    assert own[Column.EXTRACTED] == total[Column.EXTRACTED] > 0

@@ -101,7 +101,7 @@ def test_every_record_is_accounted_for_in_readable_events(dialect, output, valid
     decoder = OneByOne(output, dialect)
     batch = Sieve(validator, output, dialect).sift(records, BatchLimit(seconds=600))
     places = []
-    for channel, value in zip(batch.outputs.channels, batch.outputs.values, strict=True):
+    for channel, value in zip(batch.outputs.channels, batch.outputs.values.tolist(), strict=True):
         kind = DeadLetter if CHANNELS[channel] == "dead-letters" else RawVerdict
         event = getattr(msgspec, output).decode(value, type=kind)
         places.append((event.source.offset, event.source.index))

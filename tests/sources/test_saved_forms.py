@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tailsieve.knowledge.relations.dates import parse_date
 from tailsieve.knowledge.sources.candidates import read_candidate_records
 from tailsieve.knowledge.sources.counts import read_counts
 from tailsieve.knowledge.sources.lines import BadLine
 from tailsieve.knowledge.sources.tables import read_labels, read_seeds
+from tailsieve.knowledge.text.dates import parse_date
 from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.errors import TailsieveError
 

@@ -16,7 +16,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from tailsieve.knowledge.store import Draft, Snapshot, activate, active_id, list_versions, prune, verify
+from tailsieve.knowledge.store import (
+    FORMAT,
+    Draft,
+    Snapshot,
+    activate,
+    active_id,
+    list_versions,
+    prune,
+    verify,
+)
 from tailsieve.schemas.errors import TailsieveError
 
 QUICK = settings(derandomize=True, max_examples=25, deadline=None, database=None)
@@ -185,7 +194,8 @@ def test_damage_is_refused_and_a_rebuild_mends_it(tmp_path, name, damage):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"format": 2}, "Upgrade Tailsieve"), ({"settings": {"k": 1}}, "damaged")]
+    ("change", "message"),
+    [({"format": FORMAT + 1}, "Upgrade Tailsieve"), ({"settings": {"k": 1}}, "damaged")],
 )
 def test_a_newer_or_edited_manifest_is_refused(tmp_path, change, message):
     path = tmp_path / "versions" / write(tmp_path).id / "manifest.json"

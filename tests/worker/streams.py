@@ -9,16 +9,17 @@ import numpy as np
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.admin import MemberToRemove
 
-from tailsieve.schemas.events import Evidence, Verdict
+from tailsieve.knowledge.judging.verdicts import DECISIONS, REASONS, Verdicts
 from tailsieve.worker.settings import CHANNELS, BatchLimit, Cluster, Route
+from tailsieve.worker.transports.cells import Cells
 from tailsieve.worker.transports.files import FileTransport
 from tailsieve.worker.transports.kafka.transport import KafkaTransport
 from tailsieve.worker.transports.records import Outputs
 
 OUTCOMES = {
-    "yes": ("accept", 0.9, "context_match"),
-    "no": ("reject", 0.1, "context_mismatch"),
-    "maybe": ("abstain", 0.5, "no_evidence"),
+    "yes": (DECISIONS.index("accept"), REASONS.index("context_match"), 0.9),
+    "no": (DECISIONS.index("reject"), REASONS.index("context_mismatch"), 0.1),
+    "maybe": (DECISIONS.index("abstain"), REASONS.index("no_evidence"), 0.5),
 }
 
 
@@ -27,9 +28,10 @@ class ObjectJudge:
 
     snapshot_id = "0123456789ab"
 
-    def judge(self, candidates):
-        evidence = Evidence(None, None, None)
-        return [Verdict(c.id, *OUTCOMES[c.object], evidence, c, self.snapshot_id) for c in candidates]
+    def judge_columns(self, candidates):
+        verdicts = Verdicts.blank(self.snapshot_id, len(candidates))
+        verdicts.outcomes[:] = [OUTCOMES[candidate.object] for candidate in candidates]
+        return verdicts
 
 
 def fact(answer="yes", **fields):
@@ -56,7 +58,9 @@ def polled(transport, count=100):
 def echoed(records, channel="accepted"):
     """The records themselves, as outputs."""
     channels = np.full(len(records), CHANNELS.index(channel))
-    return Outputs(np.arange(len(records)), channels, records.keys, records.values, records.headers)
+    return Outputs(
+        np.arange(len(records)), channels, *map(Cells.of, (records.keys, records.values, records.headers))
+    )
 
 
 def send(transport, records):

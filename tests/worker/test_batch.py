@@ -1,22 +1,28 @@
 """One batch: every item gets an output that fits, and the work is bounded."""
 
 import json
+from dataclasses import replace
 from types import SimpleNamespace
 
 import msgspec
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kafka.record.default_records import DefaultRecordBatchBuilder
 
+from tailsieve.knowledge.judging.verdicts import NO_CLAIM, REASONS, Verdicts
 from tailsieve.schemas.dead_letter import DeadLetter
 from tailsieve.schemas.dialect import Dialect
+from tailsieve.schemas.events import Candidate, Source
+from tailsieve.schemas.items import Items, Origin
 from tailsieve.worker.settings import CHANNELS, UNLIMITED, BatchLimit
 from tailsieve.worker.stream.batch import Sieve
 from tailsieve.worker.stream.headers import OF_THE_PAYLOAD, forwarded
 from tailsieve.worker.stream.health import Health
 from tailsieve.worker.stream.loop import Worker
 from tailsieve.worker.stream.pacing import Pacer
+from tailsieve.worker.stream.writing import VerdictWriter
 from tailsieve.worker.transports.headers import pack_headers, unpack_headers
 from tailsieve.worker.transports.interface import TransportTimeoutError
 from tailsieve.worker.transports.kafka.topics import FRAMING_BYTES
@@ -44,11 +50,14 @@ def test_each_item_gets_one_output_that_fits(shapes, key_size, header_count, lim
     batch = Sieve(ObjectJudge(), output).sift(records, BatchLimit(), capacity)
 
     decode, outputs = getattr(msgspec, output).decode, batch.outputs
-    indexes = [decode(value)["source"]["index"] for value in outputs.values]
+    indexes = [decode(value)["source"]["index"] for value in outputs.values.tolist()]
     assert sorted(indexes) == list(range(len(array)))
     assert batch.tally.verdicts.total() + batch.tally.dead_letters.total() == len(array)
     for index, channel, key, value, packed in zip(
-        indexes, outputs.channels, outputs.keys, outputs.values, outputs.headers, strict=True
+        indexes,
+        outputs.channels,
+        *(cells.tolist() for cells in (outputs.keys, outputs.values, outputs.headers)),
+        strict=True,
     ):
         assert DefaultRecordBatchBuilder.estimate_size_in_bytes(key, value, unpack_headers(packed)) <= limit
         if CHANNELS[channel] == "dead-letters":
@@ -78,9 +87,46 @@ def test_headers_are_passed_on_but_never_as_if_they_described_the_verdict(record
         named = [("source." * name.lower().startswith(OF_THE_PAYLOAD) + name, value) for name, value in kept]
         return [*named, ("content-type", b"a/b")]
 
-    once = forwarded(list(map(pack_headers, records)), b"a/b")
+    once = forwarded(list(map(pack_headers, records)), b"a/b").tolist()
     assert list(map(unpack_headers, once)) == list(map(expected, records))
-    assert forwarded(once, b"a/b") == once  # As when a dead letter is retried.
+    assert forwarded(once, b"a/b").tolist() == once  # As when a dead letter is retried.
+
+
+outcomes = st.tuples(
+    st.integers(0, 2), st.integers(0, len(REASONS) - 1), st.integers(0, 10_000).map(lambda n: n / 10_000)
+)
+shown = st.lists(st.integers(0, 1000).map(lambda n: n / 1000) | st.just(np.nan), min_size=6, max_size=6)
+claims = st.lists(outcomes | st.just((NO_CLAIM, 0, 0.0)), min_size=2, max_size=2)
+ids = st.none() | st.text(max_size=3) | st.integers(-5, 2**40)
+places = st.tuples(st.integers(0, 300), st.integers(0, 10**13), st.none() | st.integers(0, 9999))
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(
+    st.lists(st.tuples(outcomes, shown, claims, ids, places), max_size=6),
+    st.sampled_from(["t", 'a "long" name, é#' * 15]),
+    st.sampled_from([None, "id-7"]),
+    st.sampled_from(["json", "msgpack"]),
+)
+def test_columns_are_written_as_the_library_writes_verdicts(rows, topic, topic_id, output):
+    encode, verdicts, items = (
+        getattr(msgspec, output).encode,
+        Verdicts.blank("abc", len(rows)),
+        Items(len(rows)),
+    )
+    for row, (outcome, evidence, claimed, id, (_, _, index)) in enumerate(rows):
+        verdicts.outcomes[row], verdicts.evidence[row], verdicts.claims[row] = outcome, evidence, claimed
+        items.add_origin(row, Origin(b"", index))
+        items.candidates.append(Candidate("a", "b", f"c{row}", id))
+        items.originals.append(msgspec.Raw(encode(items.candidates[-1])))
+    partitions, offsets = ([row[-1][at] for row in rows] for at in (0, 1))
+    records = replace(Records.of(topic, offsets, [b""] * len(rows), partitions=partitions), topic_id=topic_id)
+    expected = verdicts.objects(items.candidates)
+    for verdict, (*_, (partition, offset, index)) in zip(expected, rows, strict=True):
+        verdict.source = Source(topic, partition, offset, index or 0, topic_id)
+        if verdict.id is None:
+            verdict.id = f"{topic}{'@id-7' * bool(topic_id)}:{partition}:{offset}:{index or 0}"
+    assert VerdictWriter(output).write(records, items, verdicts).tolist() == list(map(encode, expected))
 
 
 class SlowJudge(ObjectJudge):
@@ -89,10 +135,10 @@ class SlowJudge(ObjectJudge):
     def __init__(self):
         self.now, self.longest = 0.0, 0.0
 
-    def judge(self, candidates):
+    def judge_columns(self, candidates):
         took = sum(0.2 if each.sentence else 1e-5 for each in candidates)
         self.now, self.longest = self.now + took, max(self.longest, took)
-        return super().judge(candidates)
+        return super().judge_columns(candidates)
 
     def sieve(self):
         sieve = Sieve(self)
@@ -108,7 +154,7 @@ def test_judging_time_ends_a_batch_even_when_slow_candidates_follow_quick_ones()
     judge = SlowJudge()
     records = records_of([fact(id=n, sentence="Slow." if n >= 15_000 else None) for n in range(16_000)])
     batches = list(judge.sieve().batches([records], BatchLimit()))
-    assert [verdict.id for batch in batches for verdict in batch.verdicts] == list(range(16_000))
+    assert [each.id for batch in batches for each in batch.items.candidates] == list(range(16_000))
     assert max(len(batch.records) for batch in batches[1:]) <= 13
     assert judge.longest < 60  # Within the probe's patience, and far within the group's.
 
@@ -132,7 +178,7 @@ def test_a_record_that_could_never_fit_a_transaction_is_refused_unjudged(item):
     [(row, fault)] = batch.items.faults
     assert (row, fault.cause, fault.data) == (0, "too_much_output", values[0])
     assert "limit of 48 MiB" in fault.detail
-    assert [verdict.id for verdict in batch.verdicts] == [1]
+    assert [each.id for each in batch.items.candidates] == [1]
 
 
 def test_shared_fields_count_towards_a_transaction_before_they_are_copied():
@@ -191,8 +237,8 @@ def test_a_worker_that_has_input_and_commits_nothing_fails_its_probe(values, lag
 
 def test_a_worker_keeps_its_probe_through_a_record_that_takes_ten_minutes(tmp_path):
     class Probed(SlowJudge):
-        def judge(self, candidates):
-            verdicts = super().judge(candidates)
+        def judge_columns(self, candidates):
+            verdicts = super().judge_columns(candidates)
             answers.add(health.alive())
             return verdicts
 

@@ -51,11 +51,11 @@ def numbered(numbers):
 @pytest.mark.parametrize("when", ["idle", "judging", "stopped"])
 def test_a_topic_that_is_made_again_is_judged_from_its_start(either, when, caplog):
     class Held(ObjectJudge):
-        def judge(self, candidates):
+        def judge_columns(self, candidates):
             if judged.is_set() and when == "judging":
                 entered.set()
                 assert remade.wait(60)
-            return super().judge(candidates)
+            return super().judge_columns(candidates)
 
     resets, judged, entered, remade = [], threading.Event(), threading.Event(), threading.Event()
     either.create().feed(numbered(range(100)))
@@ -193,10 +193,10 @@ def test_headers_that_describe_the_payload_are_renamed(either):
 
 def test_a_record_that_outlasts_the_session_and_a_rebalance_is_judged_once(either):
     class Slow(ObjectJudge):
-        def judge(self, candidates):
+        def judge_columns(self, candidates):
             judged.extend(candidates)
             time.sleep(0.2 * len(candidates))
-            return super().judge(candidates)
+            return super().judge_columns(candidates)
 
     judged, metrics = [], Metrics()
     either.create().feed([json.dumps([fact(id=number) for number in range(35)]).encode()])

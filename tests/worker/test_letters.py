@@ -120,9 +120,9 @@ def test_a_retry_that_dies_or_is_overtaken_repeats_nothing(kafka, monkeypatch):
     answered = []
 
     class Overtaken(ObjectJudge):
-        def judge(self, candidates):
+        def judge_columns(self, candidates):
             answered.append(retry(kafka).run((), lambda _: None).answered)
-            return super().judge(candidates)
+            return super().judge_columns(candidates)
 
     with pytest.raises(TailsieveError, match="run it again"):
         retry(kafka, Overtaken()).run((), lambda _: None)

@@ -17,6 +17,7 @@ from kafka.record.memory_records import MemoryRecords, MemoryRecordsBuilder
 from kafka.record.util import calc_crc32c
 
 from tailsieve.worker.transports import varints
+from tailsieve.worker.transports.cells import Cells
 from tailsieve.worker.transports.headers import pack_headers, unpack_headers
 from tailsieve.worker.transports.interface import TransportError
 from tailsieve.worker.transports.kafka import internals
@@ -111,7 +112,7 @@ def test_we_read_what_the_library_reads(shapes, share, piece_bytes):
 def test_we_write_what_the_library_writes(rows, codec, most):
     keys, values, headers = zip(*rows, strict=True)
     left = rows[::-1]
-    for body, count in Joiner(keys, values, list(map(pack_headers, headers))).bodies(
+    for body, count in Joiner(*map(Cells.of, (keys, values, list(map(pack_headers, headers))))).bodies(
         np.arange(len(rows))[::-1].copy(), most
     ):
         own, library = (

@@ -193,7 +193,7 @@ def test_serving_imports_nothing_that_only_the_build_needs(store):
     loaded = subprocess.run(
         [sys.executable, "-c", serve, store], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert "tailsieve.knowledge.relations.check" in loaded
+    assert "tailsieve.knowledge.evidence.sentence.stage" in loaded
     assert not {
         "duckdb",
         "joblib",

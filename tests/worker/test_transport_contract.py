@@ -98,9 +98,9 @@ def test_every_input_is_accounted_for(stream):
 
 def test_stop_finishes_the_batch_in_hand(stream):
     class StoppingJudge(ObjectJudge):
-        def judge(self, candidates):
+        def judge_columns(self, candidates):
             worker.stop()
-            return super().judge(candidates)
+            return super().judge_columns(candidates)
 
     stream.feed(facts(range(4)))
     with stream.open() as transport:

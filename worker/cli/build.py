@@ -66,12 +66,16 @@ def build(
     activate: ActivateOption = False,
 ) -> None:
     """Build a snapshot, with a classifier that needs no labels. Repeat an option for several files."""
-    from tailsieve.knowledge.build import Means, Recipe, build_snapshot
+    from tailsieve.knowledge.build import Recipe, Resources, build_snapshot
 
     recipe = Recipe(starter, wordnet, isa or (), attributes or (), corpus or (), seeds or (), relations)
     with progress_bar() as progress:
         published = build_snapshot(
-            out, recipe, activate=activate, progress=progress, means=Means(_size(memory_limit), scheduler)
+            out,
+            recipe,
+            activate=activate,
+            progress=progress,
+            resources=Resources(_size(memory_limit), scheduler),
         )
     _announce(out, published)
 
@@ -90,9 +94,9 @@ def train(
     config: SharedConfigOption = None,
 ) -> None:
     """Write a version with the same knowledge and a classifier fitted to your labels."""
+    from tailsieve.knowledge.build.train import train_snapshot
     from tailsieve.knowledge.sources.tables import read_labels
     from tailsieve.knowledge.store import locate
-    from tailsieve.knowledge.training.train import train_snapshot
 
     rows = [row for path in labels for row in read_labels(path)]
     store = out or locate(snapshot).store

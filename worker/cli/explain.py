@@ -27,7 +27,7 @@ def explain(
 ) -> None:
     """Show a verdict with its seeds, the contexts shared with them, and each feature's share."""
     from tailsieve.knowledge import Validator
-    from tailsieve.knowledge.scoring import explanation
+    from tailsieve.knowledge.judging import explanation
 
     fields = {"subject": subject, "relation": relation, "object": object, "sentence": sentence}
     decoded = RecordDecoder().decode([loose.dump(fields, "json")])

@@ -44,7 +44,7 @@ def judge(
                 echo(str(judged), err=True)
                 unreadable += 1
             else:
-                echo_json_lines(b"\n".join([*judged.outputs.values[: len(judged.verdicts)], b""]))
+                echo_json_lines(b"\n".join([*judged.outputs.values.tolist()[: len(judged.verdicts)], b""]))
                 progress.advance(len(judged.verdicts))
     if unreadable:
         raise typer.Exit(1)

@@ -13,17 +13,20 @@ from tailsieve.worker.cli.progress import progress_bar
 from tailsieve.worker.cli.terminal import echo_json, print_table
 
 if TYPE_CHECKING:
-    from tailsieve.knowledge import Validator
-    from tailsieve.knowledge.relations.mentions import MentionReader
+    from tailsieve.knowledge.evidence.sentence.mentions import MentionReader
+    from tailsieve.knowledge.store import Snapshot
 
 CorpusOption = Annotated[list[Path], typer.Option(help="Text, or JSON Lines with `text` and `title`.")]
 
 
-def _readers(validator: "Validator", names: list[str] | None) -> list["MentionReader"]:
-    readers = validator.relations.readers
+def _readers(snapshot: "Snapshot", names: list[str] | None) -> list["MentionReader"]:
+    from tailsieve.knowledge.evidence.sentence.mentions import open_readers
+    from tailsieve.knowledge.tables.learned import read_catalogue
+
+    readers = open_readers(snapshot)
     if not names:
         return [readers[name] for name in sorted(readers)]
-    senses = [validator.catalogue.senses(name) for name in names]
+    senses = list(map(read_catalogue(snapshot).senses, names))
     if not all(isinstance(found, list) for found in senses):
         raise TailsieveError(
             f"The snapshot's binary relations are {', '.join(sorted(readers))}. Name one of them."
@@ -41,11 +44,9 @@ def patterns(
     config: SharedConfigOption = None,
 ) -> None:
     """List a relation's patterns with their scores, and its most doubtful seeds."""
-    from tailsieve.knowledge import Validator
+    from tailsieve.knowledge.store import Snapshot
 
-    every = [
-        reader.learned for reader in _readers(Validator.open(snapshot), [relation] if relation else None)
-    ]
+    every = [reader.learned for reader in _readers(Snapshot.open(snapshot), [relation] if relation else None)]
     if as_json:
         for learned in every:
             found = [
@@ -87,15 +88,16 @@ def extract(
     config: SharedConfigOption = None,
 ) -> None:
     """Apply the snapshot's patterns to text, and print candidates as JSON Lines for `judge` or a topic."""
-    from tailsieve.knowledge import Validator
-    from tailsieve.knowledge.patterns.extraction import Extractor
+    from tailsieve.knowledge.learning.cepra.extraction import Extractor
     from tailsieve.knowledge.sources.corpus import read_documents, shards_of
+    from tailsieve.knowledge.store import Snapshot
+    from tailsieve.knowledge.tables.terms import read_tables
 
-    validator = Validator.open(snapshot)
-    readers = [reader for reader in _readers(validator, relation) if reader.learned.patterns]
+    opened = Snapshot.open(snapshot)
+    readers = [reader for reader in _readers(opened, relation) if reader.learned.patterns]
     if not readers:
         raise TailsieveError("The snapshot has no pattern to apply. Build it with --corpus and --seeds.")
-    extractor = Extractor(validator.types.tables, readers, min_confidence)
+    extractor = Extractor(read_tables(opened), readers, min_confidence)
     with progress_bar() as progress:
         progress.stage("Extracting")
         for shard in shards_of(chain.from_iterable(map(read_documents, corpus))):
@@ -112,12 +114,12 @@ def compare_patterns(
     config: SharedConfigOption = None,
 ) -> None:
     """Compare CEPRA with FE, CE and Espresso on held-out seeds, as up to half of the rest are corrupted."""
-    from tailsieve.knowledge import Validator
     from tailsieve.knowledge.evaluation.estimators import compare_on_corpus
+    from tailsieve.knowledge.store import Snapshot
 
-    validator = Validator.open(snapshot)
+    opened = Snapshot.open(snapshot)
     with progress_bar() as progress:
-        results = compare_on_corpus(validator, _readers(validator, relation), seeds, corpus, progress)
+        results = compare_on_corpus(opened, _readers(opened, relation), seeds, corpus, progress)
     if as_json:
         echo_json([{name: [each._asdict() for each in found] for name, found in results.items()}])
     for name, found in () if as_json else results.items():

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from rich import progress
 
-from tailsieve.worker.cli.terminal import plain_console, printable
+from tailsieve.worker.cli.terminal import plain_console
+from tailsieve.worker.printable import printable
 
 
 class Bar:

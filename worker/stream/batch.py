@@ -3,24 +3,24 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Literal
 
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.judging.verdicts import Verdicts
 from tailsieve.schemas import checks
 from tailsieve.schemas.decoding import RecordDecoder
 from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.encoding import Format
-from tailsieve.schemas.events import Verdict
 from tailsieve.schemas.faults import Fault
 from tailsieve.schemas.items import Items, Origin
 from tailsieve.worker.settings import UNLIMITED, BatchLimit, Channel
-from tailsieve.worker.stream.encoding import OutputEncoder, too_big
+from tailsieve.worker.stream.encoding import Envelopes, OutputEncoder, too_big
 from tailsieve.worker.stream.pacing import Judge, Pacer
 from tailsieve.worker.stream.tally import Tally
-from tailsieve.worker.transports.records import Outputs, Records, lengths
+from tailsieve.worker.transports.cells import lengths
+from tailsieve.worker.transports.records import Outputs, Records
 
 Step = Literal["poll", "decode", "judge", "publish", "commit"]
 EVENT_BYTES = 300
@@ -33,7 +33,7 @@ class Batch:
 
     records: Records
     items: Items
-    verdicts: list[Verdict]
+    verdicts: Verdicts
     outputs: Outputs
     tally: Tally
 
@@ -70,13 +70,15 @@ class Sieve:
         """The batch takes the first of `records`, up to the limit. It is empty only if `carry_on` gave up."""
         with self._timed("decode"):
             items = self._decoder.decode(records.values, limit.candidates, limit.bytes, apart)
-            headers = self._encoder.headers(records.headers[: items.records])
-            text = self._bound(items, records, lengths(headers), limit)
+            envelopes = self._encoder.envelopes(records, items.records)
+            text = self._bound(
+                items, records, envelopes.keys.sizes + envelopes.headers.sizes + EVENT_BYTES, limit
+            )
         with self._timed("judge"):
             verdicts = self._pacer.judge(self._judges(), items, text, limit.seconds, carry_on)
         with self._timed("publish"):
             records = records if items.records == len(records) else records[: items.records]
-            return self._encode(records, headers, items, verdicts, capacity)
+            return self._encode(records, envelopes, items, verdicts, capacity)
 
     def batches(self, lots: Iterable[Records], limit: BatchLimit) -> Iterator[Batch]:
         """For commands that commit nothing."""
@@ -85,9 +87,8 @@ class Sieve:
                 yield (batch := self.sift(records.head(limit), limit))
                 records = records[len(batch.records) :]
 
-    def _bound(self, items: Items, records: Records, header_sizes: Array, limit: BatchLimit) -> Array:
+    def _bound(self, items: Items, records: Records, envelopes: Array, limit: BatchLimit) -> Array:
         """Refuses what could never fit, and cuts `items` to the limit. Gives the length of each sentence."""
-        envelopes = lengths(records.keys[: items.records]) + header_sizes + EVENT_BYTES
         counts, sizes = _output_of(items, envelopes)
         if refused := np.flatnonzero((sizes > self._most_output) & (counts > 1)).tolist():
             details = ((row, checks.too_much_output(int(sizes[row]), self._most_output)) for row in refused)
@@ -104,25 +105,22 @@ class Sieve:
     def _encode(
         self,
         records: Records,
-        headers: list[bytes],
+        envelopes: Envelopes,
         items: Items,
-        verdicts: list[Verdict],
+        verdicts: Verdicts,
         capacity: Mapping[Channel, int],
     ) -> Batch:
-        outputs, published, tally = (
-            self._encoder.verdicts(records, headers, items, verdicts),
-            verdicts,
-            Tally(),
-        )
+        outputs, tally = self._encoder.verdicts(records, envelopes, items, verdicts), Tally()
+        fits = np.ones(len(outputs), bool)
         if refused := too_big(outputs, capacity):
             items.faults += [items.fault_at(place, "verdict_too_big", why) for place, why in refused.items()]
             items.sort_faults()
-            outputs = outputs.where(~np.isin(np.arange(len(outputs)), list(refused)))
-            published = [verdict for place, verdict in enumerate(verdicts) if place not in refused]
+            fits[list(refused)] = False
+            outputs = outputs.where(fits)
         if items.faults:
-            outputs += self._encoder.letters(records, headers, items.faults, capacity["dead-letters"])
+            outputs += self._encoder.letters(records, envelopes, items.faults, capacity["dead-letters"])
         tally.records, tally.tombstones = len(records), records.values.count(None)
-        tally.verdicts.update(map(attrgetter("decision", "reason"), published))
+        tally.count_verdicts(verdicts.outcomes[fits])
         tally.dead_letters.update(fault.cause for _, fault in items.faults)
         return Batch(records, items, verdicts, outputs, tally)
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tailsieve.knowledge import Validator
-from tailsieve.knowledge.relations.catalogue import Sense, Special
-from tailsieve.knowledge.text.keys import regular_singular
-from tailsieve.schemas.events import Candidate, Decision, Verdict
+from tailsieve.knowledge.judging.groups import group_of
+from tailsieve.knowledge.judging.verdicts import DECISIONS, Verdicts
+from tailsieve.schemas.events import Candidate, Decision
 from tailsieve.worker.stream.batch import Batch
 from tailsieve.worker.stream.pacing import Judge
 
@@ -48,25 +48,22 @@ class ComparingJudge:
     def __init__(self, new: Judge, old: Validator) -> None:
         self.changes = Changes()
         self._new, self._old = new, old
-        self._decisions: dict[int, Decision] = {}  # By the new verdict's identity.
+        self._decisions: dict[int, int] = {}  # By the candidate's identity.
 
     @property
     def snapshot_id(self) -> str:
         return self._new.snapshot_id
 
-    def judge(self, candidates: Sequence[Candidate]) -> list[Verdict]:
-        verdicts = self._new.judge(candidates)
-        olds = [verdict.decision for verdict in self._old.judge(candidates)]
-        self._decisions.update(zip(map(id, verdicts), olds, strict=True))
-        return verdicts
+    def judge_columns(self, candidates: Sequence[Candidate]) -> Verdicts:
+        olds = self._old.judge_columns(candidates).outcomes["decision"].tolist()
+        self._decisions.update(zip(map(id, candidates), olds, strict=True))
+        return self._new.judge_columns(candidates)
 
     def count(self, batch: Batch) -> None:
-        olds = [self._decisions.pop(id(verdict)) for verdict in batch.verdicts]
-        self.changes.compared += len(olds)
-        for fact, new, old in zip(batch.items.candidates, batch.verdicts, olds, strict=True):
-            if new.decision != old:
-                sense = self._old.sense(fact)
-                group = sense.relation.name if isinstance(sense, Sense) else fact.relation
-                group = f"isA {regular_singular(fact.object.lower())}" if sense is Special.ISA else group
-                example = f"{fact.subject} {fact.relation} {fact.object}"
-                self.changes.note(Change(group, old, new.decision), 1, [example])
+        self.changes.compared += len(batch.verdicts)
+        for fact, new in zip(
+            batch.items.candidates, batch.verdicts.outcomes["decision"].tolist(), strict=True
+        ):
+            if (old := self._decisions.pop(id(fact))) != new:
+                change = Change(group_of(self._old.sense(fact), fact), DECISIONS[old], DECISIONS[new])
+                self.changes.note(change, 1, [f"{fact.subject} {fact.relation} {fact.object}"])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel
+from tailsieve.worker.transports.cells import Cells
 from tailsieve.worker.transports.headers import pack_headers
 from tailsieve.worker.transports.varints import copy_bytes, read_bytes, read_varint, write_varint
 
@@ -65,12 +66,12 @@ def _forward(data: Array, added: Array, out: Array, ends: Array) -> None:
         ends[record] = written = copy_bytes(out, written, added, 0, len(added))
 
 
-def forwarded(headers: Sequence[bytes], content_type: bytes) -> list[bytes]:
+def forwarded(headers: Sequence[bytes], content_type: bytes) -> Cells:
     """Each record's headers with `content-type` replaced, the payload's renamed, and nulls made empty."""
     distinct, added = list(dict.fromkeys(headers)), pack_headers([("content-type", content_type)])[1:]
     data, ends = b"".join(distinct), np.empty(len(distinct), np.int64)
     out = np.empty(_MOST_GROWTH * len(data) + len(distinct) * len(added), np.uint8)
     _forward(np.frombuffer(data, np.uint8), np.frombuffer(added, np.uint8), out, ends)
-    written, cuts = out[: ends.max(initial=0)].tobytes(), [0, *ends.tolist()]
-    found = dict(zip(distinct, map(written.__getitem__, map(slice, cuts, cuts[1:])), strict=True))
-    return list(map(found.__getitem__, headers))
+    places = dict(zip(distinct, range(len(distinct)), strict=True))
+    rows = np.fromiter(map(places.__getitem__, headers), np.int64, len(headers))
+    return Cells.in_turn(out[: ends.max(initial=0)], np.diff(ends, prepend=0)).take(rows)

@@ -1,7 +1,7 @@
 """Every metric. `python -m tailsieve.worker.stream.metrics` prints their reference, docs/metrics.md."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar, get_args
 
@@ -16,6 +16,7 @@ from prometheus_client import (
 from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
+from tailsieve.knowledge.compiled import Array
 from tailsieve.schemas.dead_letter import Cause
 from tailsieve.schemas.events import Decision, Reason
 from tailsieve.worker.stream.batch import Batch, Step
@@ -53,10 +54,10 @@ class _Scores(Collector):
         self._name = name
         self._totals = np.zeros(len(SCORE_BUCKETS), np.int64), 0.0
 
-    def add(self, scores: Sequence[float]) -> None:
-        values, (counts, total) = np.array(scores, float), self._totals
-        added = np.bincount(np.searchsorted(SCORE_BUCKETS, values), minlength=len(SCORE_BUCKETS))
-        self._totals = counts + added, total + float(values.sum())
+    def add(self, scores: Array) -> None:
+        counts, total = self._totals
+        added = np.bincount(np.searchsorted(SCORE_BUCKETS, scores), minlength=len(SCORE_BUCKETS))
+        self._totals = counts + added, total + float(scores.sum())
 
     def collect(self) -> Iterator[HistogramMetricFamily]:
         counts, total = self._totals
@@ -160,7 +161,7 @@ class Metrics:
 
     def count_batch(self, batch: Batch) -> None:
         tally, oldest_timestamp_ms = batch.tally, int(batch.records.timestamps.min())
-        self._scores.add([verdict.score for verdict in batch.verdicts])
+        self._scores.add(batch.verdicts.outcomes["score"])
         self._batches.inc()
         self._records.inc(tally.records)
         self._tombstones.inc(tally.tombstones)

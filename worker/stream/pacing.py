@@ -1,14 +1,15 @@
 """Judges a batch in slices, so that the worker is never long away from its group and its probes."""
 
 import time
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
-from tailsieve.schemas.events import Candidate, Verdict
+from tailsieve.knowledge.judging.verdicts import Verdicts
+from tailsieve.schemas.events import Candidate
 from tailsieve.schemas.items import Items
 
 SLICE_SECONDS = 0.5
@@ -24,7 +25,7 @@ class Judge(Protocol):
     @property
     def snapshot_id(self) -> str: ...
 
-    def judge(self, candidates: Sequence[Candidate]) -> list[Verdict]: ...
+    def judge_columns(self, candidates: Sequence[Candidate]) -> Verdicts: ...
 
 
 class Pacer:
@@ -35,26 +36,24 @@ class Pacer:
 
     def judge(
         self, judge: Judge, items: Items, text: Array, seconds: float, carry_on: Callable[[], bool]
-    ) -> list[Verdict]:
+    ) -> Verdicts:
         """Cuts `items` to the records that were begun within `seconds`. `text` has each sentence's length.
 
         `carry_on` is called after each slice. Once time is up, False gives up a record that is not done.
         """
         weights = np.concatenate([[0], 1 + SENTENCE_WEIGHT * (text > 0) + text // CHARACTERS_A_UNIT]).cumsum()
-        verdicts: list[Verdict] = []
+        parts, done = list[Verdicts](), 0
         size, deadline = min(self._latest, FIRST_SLICE), self._clock() + seconds
-        while (done := len(verdicts)) < len(items.candidates):
+        while done < len(items.candidates):
             end = int(np.searchsorted(weights, weights[done] + size, "right")) - 1
             part, began = items.candidates[done : max(end, done + 1)], self._clock()
-            verdicts += judge.judge(part)
+            parts.append(judge.judge_columns(part))
             took, weight = self._clock() - began, weights[done + len(part)] - weights[done]
             fitting = weight * SLICE_SECONDS / took if took else LARGEST_SLICE
             size = self._latest = min(fitting, GROWTH * max(size, weight), LARGEST_SLICE)
-            wanted = carry_on()
+            done, wanted = done + len(part), carry_on()
             if self._clock() > deadline:
-                row = items.rows[len(verdicts) - 1]
-                is_done = bisect_right(items.rows, row) == len(verdicts)
-                if not (is_done or wanted):
-                    del verdicts[bisect_left(items.rows, row) :]
+                row = items.rows[done - 1]
+                is_done = bisect_right(items.rows, row) == done
                 items.keep_first(row + (is_done or wanted))
-        return verdicts
+        return Verdicts.joined(judge.snapshot_id, parts, len(items.candidates))

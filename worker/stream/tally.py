@@ -2,6 +2,10 @@
 
 from collections import Counter
 
+import numpy as np
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.judging.verdicts import DECISIONS, REASONS
 from tailsieve.schemas.dead_letter import Cause
 from tailsieve.schemas.events import Decision, Reason
 from tailsieve.worker.settings import Channel
@@ -15,6 +19,11 @@ class Tally:
         self.tombstones = 0
         self.verdicts: Counter[tuple[Decision, Reason]] = Counter()
         self.dead_letters: Counter[Cause] = Counter()
+
+    def count_verdicts(self, outcomes: Array) -> None:
+        counts = np.bincount(outcomes["decision"].astype(np.int64) * len(REASONS) + outcomes["reason"])
+        for code in np.flatnonzero(counts).tolist():
+            self.verdicts[DECISIONS[code // len(REASONS)], REASONS[code % len(REASONS)]] += int(counts[code])
 
     def add(self, other: "Tally") -> None:
         self.records += other.records

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 from msgspec import Struct
 
-from tailsieve.knowledge.relations.catalogue import name_words
-from tailsieve.knowledge.scoring.claims import claimed
-from tailsieve.knowledge.text.keys import regular_singular
-from tailsieve.schemas.events import Candidate, Verdict
+from tailsieve.knowledge.judging.groups import plain_name
+from tailsieve.knowledge.judging.validator import claimed_types
+from tailsieve.knowledge.judging.verdicts import REASONS, Verdicts
+from tailsieve.schemas.events import Candidate
 
 MOST_NAMES = 100_000
 
@@ -30,8 +31,7 @@ class Ranking:
         self._firsts: dict[str, tuple[str, str]] = {}
 
     def add(self, name: str, fact: Candidate) -> None:
-        words = name_words(name)
-        key = "".join(map(regular_singular, words[1:] if words[:1] in (["a"], ["an"], ["the"]) else words))
+        key = plain_name(name).replace(" ", "")
         if key not in self._counts:
             if len(self._counts) >= MOST_NAMES:
                 self._counts, self.exact = Counter(dict(self._counts.most_common(MOST_NAMES // 2))), False
@@ -52,14 +52,15 @@ class Unknowns:
         self.candidates = self.unreadable = 0
         self.relations, self.classes = Ranking(), Ranking()
 
-    def add(self, candidates: Sequence[Candidate], verdicts: Sequence[Verdict]) -> None:
+    def add(self, candidates: Sequence[Candidate], verdicts: Verdicts) -> None:
         """The classes are the objects of isA, and the extractor's own types."""
         self.candidates += len(candidates)
-        for candidate, verdict in zip(candidates, verdicts, strict=True):
-            if verdict.reason == "unknown_relation":
-                self.relations.add(candidate.relation, candidate)
-            elif verdict.reason == "unknown_class":
-                self.classes.add(candidate.object, candidate)
-            for side, fact in claimed(candidate).items():
-                if getattr(verdict.claims, side).reason == "unknown_class":
-                    self.classes.add(fact.object, fact)
+        for fact in compress(candidates, verdicts.because("unknown_relation")):
+            self.relations.add(fact.relation, fact)
+        claimed = claimed_types(candidates)
+        is_unknown = verdicts.claims["reason"] == REASONS.index("unknown_class")
+        for fact in (
+            *compress(candidates, verdicts.because("unknown_class")),
+            *(each for at, each in claimed.items() if is_unknown[at]),
+        ):
+            self.classes.add(fact.object, fact)

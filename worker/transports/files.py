@@ -68,7 +68,7 @@ class FileTransport:
         return Records.of(self._topic, range(self._lines + held, self._lines + held + len(values)), values)
 
     def commit(self, records: Records, outputs: Outputs) -> None:
-        for channel, value in zip(outputs.channels.tolist(), outputs.values, strict=True):
+        for channel, value in zip(outputs.channels.tolist(), outputs.values.tolist(), strict=True):
             self._writers[CHANNELS[channel]].write(value + b"\n")
         self._position, self._lines = self._line_ends[len(records) - 1], self._lines + len(records)
         del self._line_ends[: len(records)]

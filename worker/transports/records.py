@@ -1,26 +1,18 @@
 """Input records and outputs, as columns."""
 
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.worker.settings import BatchLimit
+from tailsieve.worker.transports.cells import NULL, Cells, lengths
 from tailsieve.worker.transports.headers import NO_HEADERS
 
 Cell = TypeVar("Cell")
-NULL = -1
-"""The length of a null key or value, and the timestamp of a record that has none."""
-
-
-def lengths(column: Sequence[Sized | None], null: int = 0) -> Array:
-    try:
-        return np.fromiter(map(len, cast(Sequence[Sized], column)), np.int64, len(column))
-    except TypeError:
-        return np.array([null if cell is None else len(cell) for cell in column], np.int64)
 
 
 def pick(column: list[Cell], rows: slice | Array) -> list[Cell]:
@@ -121,29 +113,26 @@ class Outputs:
 
     rows: Array
     channels: Array
-    keys: list[bytes | None]
-    values: list[bytes]
-    headers: list[bytes]
+    keys: Cells
+    values: Cells
+    headers: Cells
 
     @classmethod
     def none(cls) -> "Outputs":
-        return cls(np.zeros(0, np.int64), np.zeros(0, np.int64), [], [], [])
+        return cls(np.zeros(0, np.int64), np.zeros(0, np.int64), Cells.of([]), Cells.of([]), Cells.of([]))
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.rows)
 
     def where(self, wanted: Array) -> "Outputs":
-        if wanted.all():
-            return self
-        at = np.flatnonzero(wanted)
-        cells = pick(self.keys, at), pick(self.values, at), pick(self.headers, at)
-        return Outputs(self.rows[at], self.channels[at], *cells)
+        cells = self.keys.take(wanted), self.values.take(wanted), self.headers.take(wanted)
+        return Outputs(self.rows[wanted], self.channels[wanted], *cells)
 
     def __add__(self, other: "Outputs") -> "Outputs":
         return Outputs(
             np.concatenate([self.rows, other.rows]),
             np.concatenate([self.channels, other.channels]),
-            self.keys + other.keys,
-            self.values + other.values,
-            self.headers + other.headers,
+            Cells.joined([self.keys, other.keys]),
+            Cells.joined([self.values, other.values]),
+            Cells.joined([self.headers, other.headers]),
         )

@@ -61,7 +61,7 @@ class Layout:
             topic, places = self.outputs[channel], np.flatnonzero(outputs.channels == number)
             partitions = records.partitions[outputs.rows[places]]
             if topic.partitions != self.input.partitions:
-                for at, key in enumerate(map(outputs.keys.__getitem__, places.tolist())):
+                for at, key in enumerate(outputs.keys.take(places).tolist()):
                     partitions[at] = partitions[at] if key is None else murmur2(key) & 0x7FFFFFFF
             partitions %= topic.partitions
             limit = topic.message_limit - FRAMING_BYTES

@@ -37,6 +37,7 @@ class LibrdkafkaReader:
         self.joined = self._broken = False
         self._count = 1
         self._attended: list[Message] = []
+        self._stopped: set[int] = set()  # A partition whose offset is gone takes no seek.
         settings = {
             "group.id": route.group_id,
             "partition.assignment.strategy": "cooperative-sticky",
@@ -117,6 +118,7 @@ class LibrdkafkaReader:
 
     def _end_of(self, event: Any) -> tuple[int, int]:
         if event.error().code() == KafkaError._AUTO_OFFSET_RESET:
+            self._stopped.add(event.partition())
             raise OffsetGoneError([event.partition()])
         if event.error().code() != KafkaError._PARTITION_EOF:
             with own_errors():
@@ -171,8 +173,13 @@ class LibrdkafkaReader:
         with own_errors():
             self._consumer.resume(self._consumer.assignment())
             for number, offset in offsets.items():
-                self._consumer.seek(TopicPartition(self._topic, number, offset))
-        self.rebalanced, self._attended = False, []
+                place = TopicPartition(self._topic, number, offset)
+                if number in self._stopped:
+                    self._consumer.incremental_unassign([place])
+                    self._consumer.incremental_assign([place])
+                else:
+                    self._consumer.seek(place)
+        self.rebalanced, self._attended, self._stopped = False, [], set()
 
     def pause(self, partitions: Iterable[int]) -> None:
         with own_errors():

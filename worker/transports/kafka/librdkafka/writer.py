@@ -40,7 +40,7 @@ class LibrdkafkaWriter:
 
     def send(self, outputs: Outputs, deliveries: Sequence[Delivery]) -> None:
         produce: Any = self._producer.produce
-        keys, values, packed = outputs.keys, outputs.values, outputs.headers
+        keys, values, packed = outputs.keys.tolist(), outputs.values.tolist(), outputs.headers.tolist()
         headers = {each: unpack_headers(each) for each in set(packed)}
         with own_errors():
             self._producer.begin_transaction()

@@ -1,34 +1,19 @@
 """From columns to the bodies of record batches. The library adds each header, codec and checksum."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel
+from tailsieve.worker.transports.cells import Cells
 from tailsieve.worker.transports.headers import NO_HEADERS
-from tailsieve.worker.transports.records import NULL, lengths
 from tailsieve.worker.transports.varints import copy_bytes, varint_size, write_varint
 
 _MOST_FRAMING = 22  # A record's attributes and time take a byte each, and its four other numbers up to five.
 
 
-class Column(NamedTuple):
-    data: Array
-    starts: Array
-    lengths: Array
-
-    @classmethod
-    def of(cls, cells: Sequence[bytes | None]) -> "Column":
-        sizes = lengths(cells, NULL)
-        filled = np.maximum(sizes, 0)
-        return cls(np.frombuffer(b"".join(filter(None, cells)), np.uint8), filled.cumsum() - filled, sizes)
-
-
 @kernel
-def _join(
-    keys: Column, values: Column, headers: Column, rows: Array, most: int, out: Array
-) -> tuple[int, int]:
+def _join(keys: Cells, values: Cells, headers: Cells, rows: Array, most: int, out: Array) -> tuple[int, int]:
     """Writes the first of `rows`, and as many more as fit `most` bytes. Gives their count and size."""
     at = 0
     for count in range(len(rows)):
@@ -48,11 +33,9 @@ def _join(
 
 
 class Joiner:
-    def __init__(
-        self, keys: Sequence[bytes | None], values: Sequence[bytes | None], headers: Sequence[bytes]
-    ) -> None:
-        self._columns = Column.of(keys), Column.of(values), Column.of(headers)
-        sizes = [np.maximum(column.lengths, 0) for column in self._columns]
+    def __init__(self, keys: Cells, values: Cells, headers: Cells) -> None:
+        self._columns = keys, values, headers
+        sizes = [column.sizes for column in self._columns]
         self._largest = int(np.sum(sizes, axis=0).max(initial=0)) + _MOST_FRAMING
 
     def bodies(self, rows: Array, most: int) -> Iterator[tuple[memoryview, int]]:
@@ -66,4 +49,4 @@ class Joiner:
 
 def warm_joining() -> None:
     """Loads the kernels."""
-    next(Joiner([None], [None], [NO_HEADERS]).bodies(np.zeros(1, np.int64), 0))
+    next(Joiner(*[Cells.of([NO_HEADERS])] * 3).bodies(np.zeros(1, np.int64), 0))

@@ -1,0 +1,121 @@
+"""What a stage is given, and what it gives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.evidence.arguments import Argument
+from tailsieve.knowledge.evidence.blocks import blank, block, feature_names
+from tailsieve.knowledge.evidence.passages import Passages
+from tailsieve.knowledge.store import Snapshot
+from tailsieve.knowledge.tables.classifier import Classifier, Models
+from tailsieve.knowledge.tables.learned import Learned
+from tailsieve.schemas.events import Evidence
+
+SHOWN = block(*Evidence.__struct_fields__)
+Explained = dict[str, list[str]]  # Each heading with what falls under it.
+Layouts = Mapping[str, np.dtype[Any]]
+MOST_EXPLAINED = 10
+
+
+class Group(NamedTuple):
+    """The rows of one binary relation, with their arguments."""
+
+    learned: Learned
+    rows: Array
+    subjects: list[Argument]
+    objects: list[Argument]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A batch as columns, with each pair in its relation's own order. `typed` has the isA rows."""
+
+    subjects: list[str]
+    objects: list[str]
+    texts: list[str | None]
+    typed: Array
+    groups: list[Group]
+    passages: Passages
+
+
+class Features(NamedTuple):
+    """What one classifier is to score. `keys` choose each row's weights."""
+
+    rows: Array
+    keys: Array
+    values: Array
+
+
+class Findings:
+    """What the stages have found, as a column of truths for each kind of finding.
+
+    `features` are by classifier, and a later one's replace an earlier one's for the rows that it has.
+    """
+
+    # The candidate cannot be judged.
+    negated: Array
+    unknown_relation: Array
+    unknown_class: Array
+    # What settles the matter, whatever the score.
+    not_an_entity: Array
+    no_object: Array
+    reversed: Array
+    known: Array
+    contradicted: Array
+    # An argument is known as something else, or as the right thing.
+    odd_subject: Array
+    odd_object: Array
+    wrong_subject: Array
+    wrong_object: Array
+    right_subject: Array
+    right_object: Array
+    # Whether there is anything for, or against, that a high or a low score could rest on.
+    supported: Array
+    opposed: Array
+    by_pattern: Array
+    extracted: Array
+    has_other_values: Array
+    # The candidate's text decides, and whether it fails to link the arguments at all.
+    by_text: Array
+    unstated: Array
+
+    def __init__(self, count: int) -> None:
+        names = Findings.__annotations__
+        vars(self).update(zip(names, np.zeros((len(names), count), bool), strict=True))
+        self.features: dict[str, Features] = {}
+        self.shown = blank(count, SHOWN) * np.nan  # A verdict's `evidence`.
+        self.patterns: dict[int, list[int]] = {}  # The learnt patterns that match a row, best first.
+
+    def take(self, rows: Array, other: "Findings", chosen: Array) -> None:
+        """These rows get the truths and the shown evidence of the other's chosen ones."""
+        for name in (*Findings.__annotations__, "shown"):
+            getattr(self, name)[rows] = getattr(other, name)[chosen]
+
+
+class Stage(Protocol):
+    """One kind of evidence. `classifiers` names those that it gives features to, with their layouts."""
+
+    classifiers: ClassVar[Layouts]
+
+    @classmethod
+    def open(cls, snapshot: Snapshot) -> "Stage | None":
+        """None if the snapshot lacks its section."""
+
+    def assess(self, facts: Facts, found: Findings) -> None:
+        """Adds to what the stages before it have found."""
+
+    def explain(self, facts: Facts, found: Findings) -> Explained:
+        """For a batch of one, which has been assessed."""
+
+
+def label_free(snapshot: Snapshot, name: str, layout: np.dtype[Any]) -> Classifier:
+    return Classifier.load(Models.of(snapshot).unlabelled[name], feature_names(layout))
+
+
+def pick(column: list[Any], rows: Array) -> list[Any]:
+    """`rows` ascend."""
+    return column if len(rows) == len(column) else list(map(column.__getitem__, rows.tolist()))

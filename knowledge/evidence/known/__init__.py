@@ -1,0 +1,1 @@
+"""What the known facts say of a pair."""

@@ -1,0 +1,1 @@
+"""What a candidate's own text says of it."""

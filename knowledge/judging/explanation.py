@@ -1,0 +1,42 @@
+"""The evidence behind one verdict, in words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tailsieve.knowledge.evidence.interface import Explained
+from tailsieve.knowledge.judging.validator import Validator
+from tailsieve.schemas.events import Candidate, Verdict
+
+
+class Share(NamedTuple):
+    """What one feature adds to the log-odds."""
+
+    feature: str
+    value: float
+    log_odds: float
+
+
+class Explanation(NamedTuple):
+    verdict: Verdict
+    findings: Explained
+    shares: list[Share]  # Largest first, with the intercept.
+
+
+def explain(validator: Validator, candidate: Candidate) -> Explanation:
+    """The verdict, with the seeds, the shared contexts or patterns, and each feature's share."""
+    assessed, verdicts = validator.assess([candidate])
+    findings, shares = validator.explain_stages(assessed), []
+    if assessed.found.unknown_relation[0] or assessed.found.negated[0]:
+        findings = {"Known relations": validator.relation_names()}
+    for name, (rows, keys, features) in list(assessed.found.features.items())[-1:]:
+        model, values = validator.models[name], np.append(features, 1.0)
+        log_odds = (model.weights[model.rows(keys)[0]] * values).tolist() if len(rows) else []
+        shares = [
+            share
+            for share in map(Share, (*model.features, "intercept"), values.tolist(), log_odds)
+            if share.log_odds
+        ]
+    return Explanation(
+        verdicts.objects([candidate])[0], findings, sorted(shares, key=lambda share: -abs(share.log_odds))
+    )

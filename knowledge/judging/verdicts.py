@@ -1,0 +1,78 @@
+"""A batch's verdicts as columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.schemas.events import Candidate, Claim, Claims, Decision, Evidence, Reason, Triple, Verdict
+
+DECISIONS: tuple[Decision, ...] = get_args(Decision)
+REASONS: tuple[Reason, ...] = get_args(Reason)
+SIDES = Claims.__struct_fields__
+NO_CLAIM = -1
+OUTCOME = np.dtype([("decision", np.int8), ("reason", np.int8), ("score", np.float64)], align=True)
+"""A decision and a reason are places in `DECISIONS` and `REASONS`."""
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    snapshot: str
+    outcomes: Array
+    evidence: Array  # A column for each field of `Evidence`, with NaN for null.
+    claims: Array  # An outcome for each of `SIDES`, whose decision may be `NO_CLAIM`.
+
+    @classmethod
+    def blank(cls, snapshot: str, count: int) -> "Verdicts":
+        claims = np.zeros((count, len(SIDES)), OUTCOME)
+        claims["decision"] = NO_CLAIM
+        return cls(
+            snapshot,
+            np.zeros(count, OUTCOME),
+            np.full((count, len(Evidence.__struct_fields__)), np.nan),
+            claims,
+        )
+
+    @classmethod
+    def joined(cls, snapshot: str, parts: Sequence["Verdicts"], count: int) -> "Verdicts":
+        """The first `count`."""
+        columns = ((part.outcomes, part.evidence, part.claims) for part in (cls.blank(snapshot, 0), *parts))
+        return cls(snapshot, *(np.concatenate(column)[:count] for column in zip(*columns, strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    def decided(self, decision: Decision) -> Array:
+        return np.asarray(self.outcomes["decision"] == DECISIONS.index(decision))
+
+    def because(self, *reasons: Reason) -> Array:
+        return np.asarray(np.array([reason in reasons for reason in REASONS])[self.outcomes["reason"]])
+
+    def corrections(self, candidates: Sequence[Candidate]) -> dict[int, Triple]:
+        swapped = ((row, candidates[row]) for row in np.flatnonzero(self.because("swapped")).tolist())
+        return {row: Triple(each.object, each.relation, each.subject) for row, each in swapped}
+
+    def checked_claims(self) -> dict[int, Claims]:
+        def claim(decision: int, reason: int, score: float) -> Claim | None:
+            return None if decision == NO_CLAIM else Claim(DECISIONS[decision], score, REASONS[reason])
+
+        rows = np.flatnonzero((self.claims["decision"] != NO_CLAIM).any(axis=1))
+        sides = zip(rows.tolist(), self.claims[rows].tolist(), strict=True)
+        return {row: Claims(claim(*subject), claim(*object)) for row, (subject, object) in sides}
+
+    def objects(self, candidates: Sequence[Candidate]) -> list[Verdict]:
+        """For Python callers."""
+        evidence = map(Evidence, *np.where(np.isnan(self.evidence), np.array(None), self.evidence).T.tolist())
+        verdicts = [
+            Verdict(each.id, DECISIONS[decision], score, REASONS[reason], shown, each, self.snapshot)
+            for each, (decision, reason, score), shown in zip(
+                candidates, self.outcomes.tolist(), evidence, strict=True
+            )
+        ]
+        for row, corrected in self.corrections(candidates).items():
+            verdicts[row].corrected = corrected
+        for row, claims in self.checked_claims().items():
+            verdicts[row].claims = claims
+        return verdicts

@@ -1,0 +1,1 @@
+"""All that a build works out from its sources."""

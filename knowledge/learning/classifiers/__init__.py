@@ -1,0 +1,1 @@
+"""Fits the classifiers, with labels and without."""

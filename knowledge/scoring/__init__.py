@@ -1,1 +1,0 @@
-"""The one scoring path: packed tables, features, the classifier and the `Validator`."""

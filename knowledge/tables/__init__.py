@@ -1,0 +1,1 @@
+"""The snapshot's format: its arrays, the relations' schema, the known facts and the classifiers."""

@@ -1,1 +1,0 @@
-"""Fits classifiers, with labels and without."""
