@@ -15,6 +15,7 @@ from ops.kafka import ThreeNodes
 
 WORKER_FAULTS = ("kill", "leave and join", "freeze", "freeze", "freeze in a transaction", *STEPS)
 BROKER_FAULTS = ("broker killed", "input leader lost", "output leader lost", "group coordinator lost")
+CALM_SECONDS = (4, 14)  # Between a worker's faults. With less, it is struck before it has joined the group.
 TRAP_SECONDS = 15
 GROWTH_MEGABYTES = 32
 
@@ -43,7 +44,7 @@ class Faults:
         dice = random.Random(f"{self._seed}:{worker.name}")
         while True:
             for fault in dice.sample(WORKER_FAULTS, len(WORKER_FAULTS)):
-                if self.over.wait(dice.uniform(0.5, 2.5)):
+                if self.over.wait(dice.uniform(*CALM_SECONDS)):
                     return
                 with self._turns[worker.name]:
                     if not self._outage.is_set():

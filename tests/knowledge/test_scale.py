@@ -24,7 +24,7 @@ def small_shards(monkeypatch):
 def test_small_blocks_on_disk_change_nothing(tmp_path, world_recipe, validator, monkeypatch):
     monkeypatch.setattr(pipeline, "_BYTES_FOR_AN_ENTRY", 10**7)
     monkeypatch.setattr(workspace, "_IN_MEMORY_BYTES", 64)
-    monkeypatch.setattr("tailsieve.knowledge.build.merge._BYTES_FOR_A_ROW", 10**6)
+    monkeypatch.setattr("tailsieve.knowledge.learning.merge._BYTES_FOR_A_ROW", 10**6)
     assert build_snapshot(tmp_path, world_recipe, resources=Resources(10**9)).id == validator.snapshot_id
 
 

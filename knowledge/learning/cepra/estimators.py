@@ -90,7 +90,8 @@ def cepra(counts: Counts) -> Estimate:
         weights, before = seed_weights(votes), weights
         if np.abs(weights - before).max(initial=0) < _SETTLED:
             break
-    finds_good_seeds = np.count_nonzero(counts.correct[:, weights >= weights.mean()], axis=1) >= SUPPORT
+    is_heavy = weights * len(weights) >= weights.sum()  # At least the mean, if there is one.
+    finds_good_seeds = np.count_nonzero(counts.correct[:, is_heavy], axis=1) >= SUPPORT
     accurate = (
         supported & finds_good_seeds & (np.minimum(eta, eta_subject) >= _HIGH_ETA) & (scores <= RELIABLE)
     )
