@@ -9,7 +9,8 @@ from tailsieve.knowledge.store import active_id, verify
 
 COMMAND = """
 import os, resource, signal, threading, time
-from tailsieve.knowledge.build import merge, pipeline, shards
+from tailsieve.knowledge.build import pipeline, shards
+from tailsieve.knowledge.learning import merge
 from tailsieve.knowledge.sources import corpus
 from tailsieve.knowledge.store import Draft, layout
 from tailsieve.worker.cli import main

@@ -6,7 +6,6 @@ import pytest
 from typer.testing import CliRunner
 
 from tailsieve.worker.cli import app
-from tailsieve.worker.cli.unknowns import unknowns
 from tests.fixtures.records import RECORDS
 
 REVERB = "\t".join(
@@ -83,7 +82,7 @@ def test_unknown_names_are_ranked_whatever_their_spelling(run):
 
 
 def test_unknowns_keeps_the_commonest_in_bounded_memory(run, monkeypatch):
-    monkeypatch.setattr(unknowns, "MOST_NAMES", 10)
+    monkeypatch.setattr("tailsieve.worker.stream.unknowns.MOST_NAMES", 10)
     rows = "".join(f"a,rare{number},b\na,usual,b\n" for number in range(100))
     found = json.loads(run("unknowns", f"subject,relation,object\n{rows}", "--json", "--limit", "99").stdout)
     assert not found["exact"] and len(found["relations"]) <= 10 and found["relations"][0]["count"] == 100

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 
+import numpy as np
 from msgspec import Struct
 
 from tailsieve.knowledge.judging.groups import plain_name
@@ -59,8 +60,8 @@ class Unknowns:
             self.relations.add(fact.relation, fact)
         claimed = claimed_types(candidates)
         is_unknown = verdicts.claims["reason"] == REASONS.index("unknown_class")
-        for fact in (
-            *compress(candidates, verdicts.because("unknown_class")),
-            *(each for at, each in claimed.items() if is_unknown[at]),
-        ):
+        facts = {
+            (row, -1): candidates[row] for row in np.flatnonzero(verdicts.because("unknown_class")).tolist()
+        }
+        for _, fact in sorted((facts | {at: each for at, each in claimed.items() if is_unknown[at]}).items()):
             self.classes.add(fact.object, fact)
