@@ -95,7 +95,7 @@ def test_the_report_escapes_text_and_loads_nothing(evaluate, tmp_path):
         *ROWS,
         ("<b>Peru</b>", "isA", "<script>", 0),
         ("<Peru>", "isA", "country", 0),
-        ("a", "[/x]", "b", 1),
+        ("a", "[/x]<script>", "b", 1),
     ]
     result = evaluate("--no-abstain", "--report", tmp_path / "report", rows=rows)
     page = (tmp_path / "report" / "index.html").read_text(encoding="utf-8")
