@@ -15,6 +15,8 @@ from tailsieve.knowledge.sources import corpus
 from tailsieve.knowledge.store import Draft, layout
 from tailsieve.worker.cli import main
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it ignored.
+
 def before(owner, name, action):
     original = getattr(owner, name)
     setattr(owner, name, lambda *given, **named: (action(*given), original(*given, **named))[1])
