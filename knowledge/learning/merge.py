@@ -6,6 +6,7 @@ Weights are summed as decimals, so the order of the parts cannot change a bit of
 import errno
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -65,6 +66,7 @@ WHERE key BETWEEN $low AND $high AND key != 0 AND (key IN {_BARRED} OR key IN (
         UNION ALL SELECT word FROM usage GROUP BY word HAVING sum(uses) > 1)
     WHERE key BETWEEN $low AND $high))
 GROUP BY key"""
+_LOOK_SECONDS = 0.05
 _BYTES_FOR_A_ROW = 300
 
 
@@ -203,10 +205,7 @@ def _database(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     with duckdb.connect(scratch / "merge.duckdb", config={"preserve_insertion_order": False}) as database:
         try:
             yield database
-        except BaseException as error:
-            database.interrupt()  # Closing would wait for the query.
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise error.__cause__ from None
+        except Exception as error:
             # DuckDB stops spilling just before the disk is full, and calls that a lack of memory.
             if "max_temp_directory_size" in str(error):
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
@@ -215,17 +214,31 @@ def _database(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
             raise
 
 
+def _merge(
+    database: duckdb.DuckDBPyConnection, parts: Sequence[Path], stems: Stems, space: Workspace, memory: int
+) -> Graph:
+    database.execute("SET enable_progress_bar = false")
+    database.execute(f"SET memory_limit = '{memory}B'")
+    for table in TABLES:
+        database.read_parquet([str(part / f"{table}.parquet") for part in parts]).create_view(table)
+    _sum_rows(database, memory)
+    # Without this, the batches of a sorted query can arrive in any order.
+    database.execute("SET preserve_insertion_order = true")
+    merger = _Merger(database, space)
+    terms = merger.terms(stems)
+    links = merger.matrix("SELECT word, implied, max(weight) FROM link GROUP BY ALL ORDER BY ALL")
+    return Graph(terms, merger.edges(), merger.words(), links, merger.attributes(terms))
+
+
 def merge(parts: Sequence[Path], stems: Stems, scratch: Path, space: Workspace, memory: int) -> Graph:
     """One graph from the folders of the ledger. DuckDB may use `memory` bytes, and spills the rest."""
-    with _database(scratch) as database:
-        database.execute("SET enable_progress_bar = false")
-        database.execute(f"SET memory_limit = '{memory}B'")
-        for table in TABLES:
-            database.read_parquet([str(part / f"{table}.parquet") for part in parts]).create_view(table)
-        _sum_rows(database, memory)
-        # Without this, the batches of a sorted query can arrive in any order.
-        database.execute("SET preserve_insertion_order = true")
-        merger = _Merger(database, space)
-        terms = merger.terms(stems)
-        links = merger.matrix("SELECT word, implied, max(weight) FROM link GROUP BY ALL ORDER BY ALL")
-        return Graph(terms, merger.edges(), merger.words(), links, merger.attributes(terms))
+    # A thread that waits for a query may not see Ctrl-C, so another one does the work.
+    with _database(scratch) as database, ThreadPoolExecutor(1) as thread:
+        merged = thread.submit(_merge, database, parts, stems, space, memory)
+        try:
+            while not wait([merged], _LOOK_SECONDS).done:
+                pass
+        finally:
+            while not wait([merged], _LOOK_SECONDS).done:
+                database.interrupt()
+        return merged.result()
