@@ -145,6 +145,11 @@ def kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def summing_kernel(function: Function) -> Function:
+    """The same, where a sum may be taken several terms at a time."""
+    return _compile(function, _nrt=False, fastmath={"reassoc"})
+
+
 def kernel_allocating(function: Function) -> Function:
     """Compile a function that creates arrays."""
     return _compile(function)

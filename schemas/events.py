@@ -21,6 +21,13 @@ Reason = Literal[
     "unknown_relation",
     "negated",
     "not_a_value",
+    "labelled",
+    "stated_by_sentence",
+    "uncertain",
+    "disjoint_class",
+    "not_listed",
+    "modifier_conflict",
+    "malformed_phrase",
 ]
 
 

@@ -25,6 +25,6 @@ def pytest_collection_modifyitems(items):
     The second installs first, which builds the starter snapshot that its other tests reuse.
     """
     for item in items:
-        lane = "stream" if item.path.parent.name in ("worker",) else "knowledge"
+        lane = "stream" if item.path.parent.name in ("worker", "faults", "ops") else "knowledge"
         item.add_marker(pytest.mark.xdist_group(lane))
     items.sort(key=lambda item: item.path.name != "test_install.py")

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -62,6 +63,7 @@ def _curated(
     location, sources = recipe.wordnet, []
     if recipe.starter:
         from tailsieve.knowledge.sources import starter
+        from tailsieve.knowledge.sources.pieces import starter_pieces
 
         location, sources = location or starter.starter_wordnet(), starter.starter_provenance()
     if recipe.wordnet:
@@ -70,16 +72,22 @@ def _curated(
     lexicon = wordnet_lexicon(wordnet) if wordnet else Lexicon()
     ledger = Ledger(lexicon.stems, Spelling.CURATED)
     ledger.keys(list(CLOSED_WORDS))
+    complete, pieces = {}, None
     if wordnet:
         taxonomy = Taxonomy(wordnet, ledger)
         taxonomy.record_nouns()
         if recipe.starter:
-            taxonomy.record_members(starter.starter_members())
+            complete, pieces = taxonomy.record_members(starter.starter_members()), starter_pieces()
         record_grammar(wordnet, lexicon, ledger)
     write_part(folder, ledger.files())
     if wordnet is None:
         return lexicon, [], sources, Curated()
-    return lexicon, list(gloss_documents(wordnet)), sources, _facts(recipe, wordnet, catalogue)
+    return (
+        lexicon,
+        list(gloss_documents(wordnet)),
+        sources,
+        replace(_facts(recipe, wordnet, catalogue), complete=complete, pieces=pieces),
+    )
 
 
 def _table_parts(recipe: Recipe, lexicon: Lexicon, progress: Progress) -> Iterator[dict[str, bytes]]:

@@ -1,13 +1,15 @@
 """A build from start to end: gather, merge, derive, fit, publish."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tailsieve.knowledge.build.gather import gather
+from tailsieve.knowledge.build.gather import Gathered, gather
 from tailsieve.knowledge.build.recipe import Recipe, Resources
 from tailsieve.knowledge.build.shards import RESUME_FOLDER, forget_shards
+from tailsieve.knowledge.evidence.isa.knowledge import TypeKnowledge
 from tailsieve.knowledge.evidence.pair.types import TypeCheck
 from tailsieve.knowledge.learning.cepra.seeds import read_given_seeds
 from tailsieve.knowledge.learning.classifiers.unlabelled import fit_without_labels
@@ -16,12 +18,18 @@ from tailsieve.knowledge.learning.mining.tokens import TOKENS_FILE
 from tailsieve.knowledge.learning.relations import RelationBuilder, Relations
 from tailsieve.knowledge.learning.vectors import classes, entities
 from tailsieve.knowledge.learning.vectors.derive import Derived, derive
+from tailsieve.knowledge.learning.vectors.embeddings import learn_embeddings
+from tailsieve.knowledge.learning.vectors.exclusions import learn_exclusions
+from tailsieve.knowledge.learning.vectors.graph import Graph
 from tailsieve.knowledge.learning.vectors.mentions import WINDOW, Corpus
 from tailsieve.knowledge.learning.vectors.workspace import Workspace
 from tailsieve.knowledge.progress import Progress, Silent
 from tailsieve.knowledge.store import Draft, Published
+from tailsieve.knowledge.store.sections import read_only
 from tailsieve.knowledge.tables.catalogue import Catalogue, read_relations
 from tailsieve.knowledge.tables.classifier import Models
+from tailsieve.knowledge.tables.embeddings import EMBEDDINGS
+from tailsieve.knowledge.tables.exclusions import EXCLUSIONS
 from tailsieve.knowledge.tables.known import write_known
 from tailsieve.knowledge.tables.learned import write_learned
 from tailsieve.knowledge.tables.pairs import PAIRS
@@ -48,10 +56,23 @@ def _counts(tables: Tables) -> dict[str, int]:
     return {**counts, "edges": len(tables.edges.ids), "terms": len(tables.terms.keys)}
 
 
-def write_knowledge(draft: Draft, derived: Derived, relations: Relations, space: Workspace) -> None:
+def _type_knowledge(gathered: Gathered, space: Workspace, graph: Graph, derived: Derived) -> TypeKnowledge:
+    tables, pieces = derived.tables, gathered.curated.pieces
+    exclusions = learn_exclusions(graph, tables, gathered.curated.complete, space)
+    embeddings = pieces and learn_embeddings(pieces, tables, derived.glossary)
+    return TypeKnowledge(tables, exclusions, embeddings, read_only(derived.glossary))
+
+
+def write_knowledge(
+    draft: Draft, derived: Derived, types: TypeKnowledge, relations: Relations, space: Workspace
+) -> None:
     TABLES.write(draft, derived.tables, space.release)
     GLOSSARY.write(draft, derived.glossary, space.release)
     CONCEPTUALISER.write(draft, derived.readings.reader)
+    if types.exclusions:
+        EXCLUSIONS.write(draft, types.exclusions, space.release)
+    if types.embeddings:
+        EMBEDDINGS.write(draft, types.embeddings)
     PAIRS.write(draft, relations.pairs)
     write_learned(draft, relations.learned)
     write_known(draft, relations.facts, relations.places)
@@ -64,16 +85,18 @@ def build_snapshot(
     activate: bool = False,
     progress: Progress | None = None,
     resources: Resources | None = None,
+    resume_in: Path | None = None,
 ) -> Published:
     """Write a new version into the store. Equal sources give an equal id."""
     recipe.check()
     progress, resources = progress or Silent(), resources or Resources()
+    resume = (resume_in or store) / RESUME_FOLDER
     catalogue = Catalogue(read_relations(recipe.relations))
     seeds = read_given_seeds(recipe.seeds, catalogue)
     # The threads of a matrix product may sum in any order, which would change the id.
     with Draft(store) as draft, threadpool_limits(1):
         space = Workspace(draft.scratch, min(resources.memory_limit // _BYTES_FOR_AN_ENTRY, 4_000_000))
-        gathered = gather(recipe, catalogue, draft.scratch, store / RESUME_FOLDER, resources, progress)
+        gathered = gather(recipe, catalogue, draft.scratch, resume, resources, progress)
         shards = [shard / TOKENS_FILE for shard in gathered.shards]
         progress.stage("Merging")
         graph = merge(
@@ -86,11 +109,12 @@ def build_snapshot(
         progress.stage("Deriving seeds and contexts")
         derived = derive(graph, Corpus(shards, graph.terms.index), space)
         progress.stage("Fitting the classifier")
-        types = TypeCheck(derived.tables, fit_without_labels(graph, derived, space))
+        learn = partial(_type_knowledge, gathered, space)
+        types = TypeCheck(learn(graph, derived), fit_without_labels(graph, derived, learn, space))
         builder = RelationBuilder(graph.terms, types, derived.readings.reader, gathered.curated, catalogue)
         relations = builder.build(seeds, shards, progress)
         progress.stage("Writing the snapshot")
-        write_knowledge(draft, derived, relations, space)
+        write_knowledge(draft, derived, types.knowledge, relations, space)
         models = {"isa": types.classifier, **relations.models}
         published = draft.publish(
             Models({name: model.stored() for name, model in models.items()}).encoded(),
@@ -100,5 +124,5 @@ def build_snapshot(
             trained=False,
             activate=activate,
         )
-    forget_shards(store / RESUME_FOLDER)
+    forget_shards(resume)
     return published

@@ -9,8 +9,10 @@ from sklearn.metrics import roc_auc_score
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.learning.classifiers.thresholds import precision_curve
+from tailsieve.knowledge.tables.classifier import EVEN
 
 RATES = ("bp", "br", "bf1", "gp", "gr", "gf1", "wf1")
+OUTCOMES = ("true_rejected", "false_rejected", "true_accepted", "false_accepted")
 PRECISION = 0.9
 BINS = 10
 Figures = dict[str, float]
@@ -76,6 +78,18 @@ def reliability(scores: Array, good: Array) -> tuple[Array, Array, Array]:
     return np.bincount(bins, scores)[used] / sizes, np.bincount(bins, good)[used] / sizes, sizes
 
 
+def risk_by_coverage(predicted: Predictions, good: Array) -> tuple[Array, Array]:
+    """The share of rows decided, and the share of those that are wrong, as ever less sure ones are added.
+
+    The verdicts come first, and then the abstentions, each as its score would decide it.
+    """
+    decided = predicted.accepted | predicted.rejected
+    accepted = np.where(decided, predicted.accepted, predicted.scores >= EVEN)
+    order = np.lexsort((-np.abs(predicted.scores - EVEN), ~decided))
+    counts = np.arange(1, len(good) + 1)
+    return counts / len(good), np.cumsum((accepted != good)[order]) / counts
+
+
 def calibration_error(scores: Array, good: Array) -> float:
     """The gap between score and share of good rows, averaged over the bins by their size."""
     promised, found, sizes = reliability(scores, good)
@@ -95,7 +109,16 @@ def group_figures(predicted: Predictions, good: Array, groups: Array) -> dict[st
 
 
 def pooled_figures(predicted: Predictions, good: Array) -> Figures:
-    """The figures of all rows as one group, and the calibration error."""
+    """The figures of all rows as one group, the `OUTCOMES`, and the calibration error."""
     figures = group_figures(predicted, good, np.zeros(len(good), np.int64))
     pooled = {name: float(values[0]) for name, values in figures.items()}
-    return {**pooled, "calibration_error": calibration_error(predicted.scores, good)}
+    shares = (
+        float(said[truth].mean()) if truth.any() else math.nan
+        for said in (predicted.rejected, predicted.accepted)
+        for truth in (good, ~good)
+    )
+    return {
+        **pooled,
+        **dict(zip(OUTCOMES, shares, strict=True)),
+        "calibration_error": calibration_error(predicted.scores, good),
+    }

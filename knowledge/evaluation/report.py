@@ -65,6 +65,7 @@ def _plots(evaluation: Evaluation) -> str:
         _plot(f"ROC, AUC {area}", ("Bad rows accepted", "Good rows accepted"), curves.roc, (0, 1)),
         _plot("Precision and recall", ("Recall", "Precision"), curves.precision_recall, (chance, chance)),
         _plot(f"Reliability, error {error}", ("Score", "Share of good rows"), curves.reliability, (0, 1)),
+        _plot("Risk and coverage", ("Share decided", "Share of them wrong"), curves.risk_coverage, (0, 0)),
     )
     return f'<div class="plots">{"".join(plots)}</div>'
 

@@ -43,6 +43,7 @@ class Curves(Struct, frozen=True):
     roc: list[tuple[float, float]]
     precision_recall: list[tuple[float, float]]
     reliability: list[tuple[float, float]]
+    risk_coverage: list[tuple[float, float]]
 
 
 class Evaluation(Struct, frozen=True):

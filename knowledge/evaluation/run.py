@@ -61,6 +61,9 @@ def _curves(shuffles: Sequence[Predictions], labels: Array) -> Curves:
         _points(*roc_curve(good, scores)[:2]) if good.any() and not good.all() else [],
         _points(recall, precision) if good.any() else [],
         _points(*measures.reliability(scores, good)[:2]),
+        _points(
+            *measures.risk_by_coverage(Predictions(*map(np.concatenate, zip(*shuffles, strict=True))), good)
+        ),
     )
 
 
@@ -92,7 +95,7 @@ def _notes(trial: Trial, plan: Plan) -> list[str]:
     notes = {
         f"{unknown:,} rows have a relation that the snapshot does not know.": unknown,
         "The known facts of binary relations were not looked up.": not plan.known_facts,
-        "This snapshot was trained. If it saw these labels, the figures flatter it: use --folds.": (
+        "This snapshot was trained. Its labels are hidden, but its weights may know them: use --folds.": (
             not plan.folds and trial.validator.snapshot.manifest.trained
         ),
         "The paper's variants never abstain. Add --no-abstain to compare like with like.": (
@@ -109,7 +112,7 @@ def _notes(trial: Trial, plan: Plan) -> list[str]:
 def evaluate(snapshot: Snapshot, rows: Sequence[Labelled], plan: Plan, progress: Progress) -> Evaluation:
     """Score the labels, with the snapshot's own model or by cross-validation. All variants share folds."""
     progress.stage("Judging the labels")
-    trial = Trial(Validator(snapshot, abstain=plan.abstain, known_facts=plan.known_facts), rows)
+    trial = Trial(Validator(snapshot, abstain=plan.abstain, known_facts=plan.known_facts, labels=False), rows)
     if plan.compare and not trial.is_all_isa:
         raise TailsieveError("--compare covers isA only. Put the other relations' labels in another file.")
     splits = [trial.folds(plan.folds, plan.seed + n) if plan.folds else None for n in range(plan.shuffles)]

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from tailsieve.knowledge.evaluation.measures import RATES, Figures
+from tailsieve.knowledge.evaluation.measures import OUTCOMES, RATES, Figures
 from tailsieve.knowledge.evaluation.results import Comparison, Evaluation, Quality
 
 _HEADLINE = {
@@ -17,6 +17,7 @@ _HEADLINE = {
     "pooled_calibration_error": "Calib. error",
     "pooled_abstained": "Abstains %",
 }
+_COVERAGES = (0.25, 0.5, 0.75, 1.0)
 _GROUP_COLUMNS = {
     **{rate: rate.upper() for rate in RATES},
     "auc": "AUC",
@@ -73,6 +74,20 @@ def _summary(evaluation: Evaluation) -> Sheet:
     return Sheet("Summary", ["", *_HEADLINE.values()], rows, caption)
 
 
+def _outcomes(evaluation: Evaluation) -> Sheet:
+    curve = evaluation.curves.risk_coverage
+    risks = (min(curve, key=lambda point: abs(point[0] - coverage))[1] for coverage in _COVERAGES)
+    listed = ", ".join(
+        f"{100 * risk:.1f} at {100 * at:.0f}" for risk, at in zip(risks, _COVERAGES, strict=True)
+    )
+    return Sheet(
+        "Verdicts, in per cent",
+        ["", *(name.replace("_", " ").capitalize() for name in OUTCOMES)],
+        [[evaluation.model.name, *(figure(evaluation.model, f"pooled_{name}") for name in OUTCOMES)]],
+        f"Wrong among the surest verdicts, by the share of rows that they cover: {listed}.",
+    )
+
+
 def _groups(evaluation: Evaluation, limit: int | None) -> Sheet:
     def cells(figures: Figures) -> list[str]:
         return [shown(key, figures[key]) for key in _GROUP_COLUMNS]
@@ -116,6 +131,6 @@ def _compared(kind: str, comparison: Comparison) -> Sheet:
 
 
 def sheets(evaluation: Evaluation, most_groups: int | None = None) -> list[Sheet]:
-    """The summary, the groups, and then each comparison."""
+    """The summary, the four rates, the groups, and then each comparison."""
     compared = [_compared(kind, comparison) for kind, comparison in evaluation.comparisons.items()]
-    return [_summary(evaluation), _groups(evaluation, most_groups), *compared]
+    return [_summary(evaluation), _outcomes(evaluation), _groups(evaluation, most_groups), *compared]

@@ -13,12 +13,8 @@ from tailsieve.knowledge.evidence.isa.features import FEATURES
 from tailsieve.knowledge.judging.groups import group_of
 from tailsieve.knowledge.judging.validator import Validator
 from tailsieve.knowledge.judging.verdicts import Verdicts
-from tailsieve.knowledge.learning.classifiers.labelled import (
-    Sample,
-    fit_with_labels,
-    grouped_folds,
-    labelled_samples,
-)
+from tailsieve.knowledge.learning.classifiers.cautious import fit_with_labels
+from tailsieve.knowledge.learning.classifiers.labelled import Sample, grouped_folds, labelled_samples
 from tailsieve.knowledge.sources.tables import Labelled
 from tailsieve.knowledge.tables.catalogue import Special
 from tailsieve.knowledge.tables.terms import read_tables
@@ -83,7 +79,7 @@ class Trial:
                 if folds is None
                 else label_free
                 | {
-                    name: fit_with_labels(label_free[name], sample[~rows[places]])
+                    name: fit_with_labels(label_free[name], sample[~rows[places]]).classifier
                     for name, (sample, places) in samples.items()
                     if not rows[places].all()
                 }

@@ -14,8 +14,8 @@ from tailsieve.knowledge.evaluation.plan import Compare, Plan
 from tailsieve.knowledge.evaluation.similarities import SIMILARITIES, THREE_CONTEXTS, cosine, three_scores
 from tailsieve.knowledge.evaluation.syntactic import syntactic_scores
 from tailsieve.knowledge.evaluation.trial import Trial
-from tailsieve.knowledge.evidence.isa.features import ISA, measure
-from tailsieve.knowledge.evidence.isa.stage import class_names
+from tailsieve.knowledge.evidence.isa.features import CLASS, ENTITY, ISA
+from tailsieve.knowledge.evidence.isa.knowledge import TypeKnowledge
 from tailsieve.knowledge.sources.corpus import read_documents
 from tailsieve.knowledge.tables.terms import GLOSSARY, Glossary
 from tailsieve.knowledge.tables.vectors import entries
@@ -47,11 +47,10 @@ def _baselines(trial: Trial, glossary: Glossary, terms: Array, plan: Plan) -> di
 def family(kind: Compare, trial: Trial, plan: Plan) -> Family:
     """The variants of one comparison, for a trial whose rows are all isA."""
     glossary, facts = GLOSSARY.require(trial.validator.snapshot), trial.candidates
-    measured = measure(
-        trial.tables, [each.subject for each in facts], class_names([each.object for each in facts])
-    )
+    resolved = trial.validator.assess(facts)[0].facts
+    measured = TypeKnowledge(trial.tables).measure(resolved.subjects, resolved.objects)
     cosines = np.nan_to_num(measured.cosines[:, : len(THREE_CONTEXTS)])
-    rescored = partial(three_scores, trial.tables, glossary, measured.terms)
+    rescored = partial(three_scores, trial.tables, glossary, measured.terms[:, [ENTITY, CLASS]])
     match kind:
         case Compare.FEATURES:
             return Family(

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tailsieve.knowledge.tables.catalogue import name_words
 from tailsieve.knowledge.tables.learned import Learned
 from tailsieve.knowledge.tables.terms import Tables, Trait
 from tailsieve.knowledge.text.keys import find_all, term_keys
-from tailsieve.knowledge.text.values import Names
+from tailsieve.knowledge.text.spelling import unaccent
+from tailsieve.knowledge.text.values import Around, Names
 
 _LEGAL_FORMS = frozenset(("inc", "corp", "co", "ltd", "llc", "plc", "gmbh", "ag", "sa", "nv"))
+_SPARE_ENDINGS = _LEGAL_FORMS | {"jr", "sr"}
+_QUALIFIER = re.compile(r"[ _]\(|,|\)$")
 _SELDOM, _MOSTLY = 50, 170  # Stored shares: a fifth and two thirds.
 
 
@@ -21,27 +25,65 @@ class Argument(NamedTuple):
     keys: Sequence[int] = ()
     unknown: bool = False  # The snapshot has never met it, so it may be a misspelling.
     readable: bool = True  # It has the form of the relation's values.
+    met: bool = True  # The snapshot knows it or a name within it, and it is in Latin letters.
 
 
 def read_pairs(
-    tables: Tables, learned: Learned, subjects: Sequence[str], objects: Sequence[str]
+    tables: Tables, around: Around, learned: Learned, subjects: Sequence[str], objects: Sequence[str]
 ) -> tuple[list[Argument], list[Argument]]:
     def as_value(name: Argument) -> Argument:
         values = learned.relation.value.parse(name.text, name.keys)
         is_name = isinstance(learned.relation.value, Names)
-        return Argument(name.text, values or name.keys, name.unknown and is_name, bool(values))
+        return Argument(
+            name.text,
+            values or name.keys,
+            name.unknown and is_name,
+            bool(values),
+            name.met or (bool(values) and not is_name),
+        )
 
-    return _read_names(tables, learned, subjects), list(map(as_value, _read_names(tables, learned, objects)))
+    names = (
+        _read_names(tables, learned, own, list(map(partial(_unqualified, tables, around), own, others)))
+        for own, others in ((subjects, objects), (objects, subjects))
+    )
+    return next(names), list(map(as_value, next(names)))
 
 
-def _read_names(tables: Tables, learned: Learned, phrases: Sequence[str]) -> list[Argument]:
-    """Each phrase with the names within it: before a comma, or without the plain nouns around a name.
+def _unqualified(tables: Tables, around: Around, phrase: str, partner: str) -> str:
+    """The name without its qualifier, if that only repeats what is known: "Ulm, Germany" is Ulm.
 
-    So "Ulm, Germany" is Ulm, "chipmaker Intel Corp." is Intel, and "Nobel Prize in Physics" is Physics.
+    "Paris, Texas" is another Paris than the one in France, and "Georgia (country)" may be another Georgia.
+    """
+    name, *qualifiers = (
+        filter(str.strip, _QUALIFIER.split(phrase))
+        if _QUALIFIER.search(phrase) and any(map(str.isalnum, phrase))
+        else [phrase]
+    )
+    qualifiers = [
+        each for each in qualifiers if each.strip(" .").lower().replace(".", "") not in _SPARE_ENDINGS
+    ]
+    if not qualifiers:
+        return name
+    own, other, *regions = term_keys([name, partner, *qualifiers], tables.stems).tolist()
+    holders = set(around(own))
+    if not holders or not around(regions[0]):  # No gazetteer can tell, and a remark in brackets may matter.
+        return phrase if "(" in phrase else name
+    is_apart = (
+        other in holders and not {other, *around(other)} & {*regions} and other not in around(regions[0])
+    )
+    return name if regions[0] in holders and not is_apart else phrase
+
+
+def _read_names(
+    tables: Tables, learned: Learned, phrases: Sequence[str], names: Sequence[str]
+) -> list[Argument]:
+    """Each phrase with the names within it: without its qualifier, or the plain nouns around it.
+
+    So "chipmaker Intel Corp." is Intel, and "Nobel Prize in Physics" is Physics.
     An adjective or a preposition may change the thing named, as in "southern France", and stays.
     """
     own_words = set(name_words(learned.relation.name))
-    split = [re.findall(r"[^\s_]+", re.split(r" \(|,", phrase)[0]) for phrase in phrases]
+    split = [[name] if _QUALIFIER.search(name) else re.findall(r"[^\s_]+", name) for name in names]
     terms = find_all(tables.terms, term_keys([word for words in split for word in words], tables.stems))
     traits = tables.traits[terms]
     is_plain = (
@@ -73,5 +115,12 @@ def _read_names(tables: Tables, learned: Learned, phrases: Sequence[str]) -> lis
     arguments = []
     for phrase, each in zip(phrases, readings, strict=True):
         own, is_term = [next(found) for _ in each], [next(known) for _ in each]
-        arguments.append(Argument(phrase, list(filter(None, dict.fromkeys(own))), unknown=not is_term[0]))
+        arguments.append(
+            Argument(
+                phrase,
+                list(filter(None, dict.fromkeys(own))),
+                not is_term[0],
+                met=any(is_term) and unaccent(phrase).isascii(),
+            )
+        )
     return arguments

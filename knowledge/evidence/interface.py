@@ -37,6 +37,7 @@ class Facts:
     subjects: list[str]
     objects: list[str]
     texts: list[str | None]
+    relations: Array  # A key for each, whatever its spelling, known or not.
     typed: Array
     groups: list[Group]
     passages: Passages
@@ -61,11 +62,22 @@ class Findings:
     unknown_relation: Array
     unknown_class: Array
     # What settles the matter, whatever the score.
+    labelled_good: Array
+    labelled_bad: Array
     not_an_entity: Array
     no_object: Array
     reversed: Array
     known: Array
     contradicted: Array
+    # Evidence against an isA fact, and that only likeness speaks for it.
+    malformed: Array
+    disjoint: Array
+    unlisted: Array
+    elsewhere: Array
+    unproven: Array
+    # Its sentence plainly states it, or plainly denies it.
+    stated: Array
+    denied: Array
     # An argument is known as something else, or as the right thing.
     odd_subject: Array
     odd_object: Array

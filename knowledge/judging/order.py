@@ -6,6 +6,7 @@ import numpy as np
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.interface import Facts, Findings
+from tailsieve.knowledge.judging.policy import Scores
 from tailsieve.knowledge.judging.verdicts import Verdicts
 
 
@@ -14,15 +15,16 @@ class Assessed(NamedTuple):
 
     facts: Facts
     found: Findings
-    probability: Array
-    threshold: Array
+    scores: Scores
     verdicts: Verdicts
 
 
 def worth_turning(forward: Assessed) -> Array:
     """The rows of binary relations that are not clearly right as they stand."""
     rows = np.concatenate([np.zeros(0, np.int64), *(group.rows for group in forward.facts.groups)])
-    return np.sort(rows[~forward.verdicts.because("known_fact", "pattern_match", "not_a_value")[rows]])
+    return np.sort(
+        rows[~forward.verdicts.because("labelled", "known_fact", "pattern_match", "not_a_value")[rows]]
+    )
 
 
 def scores_higher(forward: Assessed, rows: Array, backward: Assessed) -> Array:
@@ -30,14 +32,21 @@ def scores_higher(forward: Assessed, rows: Array, backward: Assessed) -> Array:
 
 
 def is_reversed(forward: Assessed, rows: Array, backward: Assessed) -> Array:
-    """For each of the rows, whether the other order holds better, or alone fits the relation's types."""
+    """For each of the rows, whether there is evidence for the other order, and less for this one."""
     found, turned, verdicts = forward.found, backward.found, backward.verdicts
+    is_known = verdicts.because("labelled", "known_fact")
     loses_object = found.right_object[rows] & ~turned.right_object
-    better = verdicts.decided("accept") & scores_higher(forward, rows, backward)
-    better &= verdicts.because("known_fact") | ~loses_object
-    clearer = ~forward.verdicts.decided("accept")[rows] | verdicts.because("known_fact", "pattern_match")
-    misplaced = (found.wrong_subject | found.wrong_object) & (
-        forward.verdicts.outcomes["score"] < forward.threshold
+    fits = turned.right_subject & turned.right_object
+    is_said = (
+        verdicts.because("pattern_match") & ~loses_object & ~(turned.wrong_subject | turned.wrong_object)
     )
-    fits = (turned.right_subject | turned.right_object) & ~(turned.wrong_subject | turned.wrong_object)
-    return np.asarray((better & clearer) | (misplaced[rows] & fits & verdicts.decided("abstain")))
+    is_likelier = (
+        fits & ~forward.verdicts.decided("accept")[rows] & ~(found.right_subject & found.right_object)[rows]
+    )
+    better = (
+        verdicts.decided("accept")
+        & scores_higher(forward, rows, backward)
+        & (is_known | is_said | is_likelier)
+    )
+    misplaced = forward.verdicts.because("wrong_subject_type", "wrong_object_type")[rows]
+    return np.asarray(better | (misplaced & fits & verdicts.decided("abstain")))

@@ -13,26 +13,35 @@ from tailsieve.knowledge.evidence.blocks import feature_names
 from tailsieve.knowledge.evidence.interface import SHOWN, Explained, Stage
 from tailsieve.knowledge.evidence.isa.stage import IsaStage
 from tailsieve.knowledge.evidence.known.stage import KnownFactStage
+from tailsieve.knowledge.evidence.labels.stage import LabelStage
 from tailsieve.knowledge.evidence.pair.stage import PairStage
 from tailsieve.knowledge.evidence.passages import Passages
 from tailsieve.knowledge.evidence.sentence.stage import SentenceStage
 from tailsieve.knowledge.evidence.sentence.statements import StatementStage
 from tailsieve.knowledge.judging.order import Assessed, is_reversed, scores_higher, worth_turning
-from tailsieve.knowledge.judging.policy import decide
+from tailsieve.knowledge.judging.policy import Scores, decide
 from tailsieve.knowledge.judging.resolving import Resolved, Resolver
 from tailsieve.knowledge.judging.verdicts import REASONS, SIDES, Verdicts
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.catalogue import Sense, Special
-from tailsieve.knowledge.tables.classifier import EVEN, Classifier, Models
+from tailsieve.knowledge.tables.classifier import Classifier, Models
 from tailsieve.schemas.checks import MAX_TERM, TERMS, as_candidate
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Candidate, Verdict
 from tailsieve.schemas.faults import RefusalError
 
-STAGES: tuple[type[Stage], ...] = (IsaStage, StatementStage, PairStage, KnownFactStage, SentenceStage)
+STAGES: tuple[type[Stage], ...] = (
+    IsaStage,
+    StatementStage,
+    PairStage,
+    KnownFactStage,
+    SentenceStage,
+    LabelStage,
+)
 CandidateLike = Candidate | Mapping[str, Any] | Sequence[str]
 _SHOWN_TYPES = list(map(feature_names(SHOWN).index, SIDES))
 _WRONG_TYPES = [REASONS.index("wrong_subject_type"), REASONS.index("wrong_object_type")]
+_UNSCORED = Classifier.shared((), np.zeros(1))
 _OTHER_SIDE = np.arange(len(REASONS))
 _OTHER_SIDE[_WRONG_TYPES] = _WRONG_TYPES[::-1]
 
@@ -64,13 +73,16 @@ def claimed_types(candidates: Sequence[Candidate]) -> dict[tuple[int, int], Cand
 class Validator:
     """Judges candidates. A verdict depends on nothing but the candidate and the snapshot.
 
-    For evaluation, `known_facts=False` hides the facts of binary relations.
+    For evaluation, `known_facts=False` hides the facts of binary relations, and `labels=False` the labels.
     """
 
-    def __init__(self, snapshot: Snapshot, *, abstain: bool = True, known_facts: bool = True) -> None:
+    def __init__(
+        self, snapshot: Snapshot, *, abstain: bool = True, known_facts: bool = True, labels: bool = True
+    ) -> None:
         self.snapshot, self.snapshot_id = snapshot, snapshot.id
         self._resolver, self._abstain = Resolver(snapshot), abstain
-        opened = (stage.open(snapshot) for stage in STAGES if known_facts or stage is not KnownFactStage)
+        wanted: dict[type[Stage], bool] = {KnownFactStage: known_facts, LabelStage: labels}
+        opened = (stage.open(snapshot) for stage in STAGES if wanted.get(stage, True))
         self._stages = [stage for stage in opened if stage is not None]
         stored = Models.of(snapshot)
         layouts = {
@@ -139,19 +151,22 @@ class Validator:
         for stage in self._stages:
             stage.assess(facts, found)
         count = len(facts.subjects)
-        probability, threshold = np.zeros(count), np.full(count, EVEN)
+        scores = Scores(np.zeros(count), _UNSCORED.limits(np.zeros(count, np.int64)))
         for name, (rows, keys, values) in found.features.items():
             model = self.models[name]
             own = model.rows(keys)
-            probability[rows], threshold[rows] = model.probabilities(values, own), model.thresholds[own]
+            scores.probability[rows], scores.thresholds[rows] = (
+                model.probabilities(values, own),
+                model.limits(own),
+            )
         verdicts = Verdicts.blank(self.snapshot_id, count)
-        verdicts.outcomes[:] = decide(found, probability, threshold)
-        return Assessed(facts, found, probability, threshold, verdicts)
+        verdicts.outcomes[:] = decide(found, scores)
+        return Assessed(facts, found, scores, verdicts)
 
     def _judge(self, candidates: Sequence[Candidate]) -> tuple[Verdicts, Array]:
         """Also gives the rows of symmetric relations that hold better the other way round."""
         resolved, passages = self._resolver.resolve(candidates), Passages(self._resolver.tables.stems)
-        _, found, probability, threshold, verdicts = forward = self._assess(resolved, passages)
+        _, found, scores, verdicts = forward = self._assess(resolved, passages)
         rows = turned = worth_turning(forward)
         if len(rows):
             backward = self._assess(resolved.turned(rows), passages)
@@ -164,11 +179,12 @@ class Validator:
                 & ~verdicts.because("contradicts_known_fact")[rows]
             )
             swapped, turned = rows[~symmetric & is_reversed(forward, rows, backward)], rows[better]
-            found.reversed[swapped], probability[swapped] = True, verdicts.outcomes["score"][swapped]
+            found.reversed[swapped], scores.probability[swapped] = True, verdicts.outcomes["score"][swapped]
             found.take(turned, backward.found, better)
-            probability[turned], threshold[turned] = backward.probability[better], backward.threshold[better]
+            for column, other in zip(scores, backward.scores, strict=True):
+                column[turned] = other[better]
         if len(rows) or not self._abstain:
-            verdicts.outcomes[:] = decide(found, probability, threshold, abstain=self._abstain)
+            verdicts.outcomes[:] = decide(found, scores, abstain=self._abstain)
         verdicts.evidence[:] = found.shown.astype(np.float64).round(3)
         inverse = np.flatnonzero(resolved.inverse)
         verdicts.outcomes["reason"][inverse] = _OTHER_SIDE[verdicts.outcomes["reason"][inverse]]

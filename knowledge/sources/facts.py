@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tailsieve.knowledge.sources.wordnet import Synset, WordNet
+from tailsieve.knowledge.tables.embeddings import Quantised
 
 _CAPITALS = ("national capital", "state capital", "provincial capital")
 _LIFE = re.compile(r"\((\d{4})-(\d{4})\)|\(born in (\d{4})\)")
@@ -26,6 +27,8 @@ class Curated:
     facts: list[CuratedFact] = field(default_factory=list)
     around: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # For each place.
     relatives: dict[str, list[str]] = field(default_factory=dict)  # For each word in a relation's name.
+    complete: dict[str, float] = field(default_factory=dict)  # How fully each class is listed.
+    pieces: Quantised | None = None  # Pretrained vectors.
 
 
 def _is_a(wordnet: WordNet, synset: Synset, classes: set[str | None]) -> bool:

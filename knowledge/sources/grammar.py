@@ -34,10 +34,12 @@ def _singulars(wordnet: WordNet, common: set[str]) -> dict[str, str]:
     nouns = sorted(word for word in wordnet.uses if word.isalpha() and wordnet.first_noun(word))
     known = set(nouns)
     counts = Counter(re.findall(r"[a-z]+", " ".join(s.gloss for s in wordnet.synsets.values()).lower()))
+    acronyms = {lemma.lower() for synset in wordnet.nouns() for lemma in synset.lemmas if lemma.isupper()}
     singulars = dict(tags.IRREGULAR_PLURALS)
     for word in nouns:
         stem = regular_singular(word)
         is_own_name = word not in common and counts[word] > _OWN_WORD * counts[stem]
+        is_own_name |= word in acronyms
         if stem != word and (is_own_name or (stem not in known and stem in wordnet.uses)):
             singulars.setdefault(word, word)
     for word in sorted(nouns, key=lambda noun: -counts[noun]):

@@ -25,6 +25,7 @@ class Labelled(Struct, frozen=True):
 
     candidate: Candidate
     good: bool
+    place: str = "a label"  # Its file and line.
 
 
 def read_seeds(path: Path) -> list[tuple[int, Triple]]:
@@ -35,7 +36,8 @@ def read_seeds(path: Path) -> list[tuple[int, Triple]]:
 def read_labels(path: Path) -> list[Labelled]:
     """Read a triple, its `label` and an optional `sentence`; other columns are ignored."""
     return [
-        Labelled(_candidate(row), row.fields["label"]) for row in _whole_table(path, {"label": read_label})
+        Labelled(_candidate(row), row.fields["label"], f"{path}, line {row.line}")
+        for row in _whole_table(path, {"label": read_label})
     ]
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
@@ -23,6 +24,7 @@ _STEP = 0.7  # What is left of an edge's typicality after each step up.
 _SYNONYM = 0.35
 _MAIN_SENSE = 0.3
 _DOUBTED = 0.35
+_UNSEEN = 10  # Members taken to be missed, so that a handful of matches proves little.
 
 
 class Member(NamedTuple):
@@ -116,8 +118,8 @@ class Taxonomy:
         self._ledger.add_terms("synonym", synonyms)
         self._ledger.add_terms("link", [*self._links(), *((one, other, 0.7) for one, other, *_ in same)])
 
-    def record_members(self, members: Iterable[Member]) -> None:
-        """Record further entities.
+    def record_members(self, members: Iterable[Member]) -> dict[str, float]:
+        """Record further entities. Gives, for each of their classes, how complete the list is.
 
         Less certain are a minor entity whose name is an everyday word, and a class that WordNet denies
         a name that it knows: the lists of countries hold dependent territories too.
@@ -131,6 +133,7 @@ class Taxonomy:
             senses = self._wordnet.uses.get(word, {})
             everyday = any(word in self._wordnet.synsets[sense].lemmas for sense in senses)
             known = {above for sense in senses if sense[0] == "n" for above in self._depths(sense)}
+            is_denied = True
             for name, certainty in member.classes.items():
                 meanings = self._wordnet.uses.get(name, {}) if name in self._keys else {}
                 denied = (
@@ -140,11 +143,33 @@ class Taxonomy:
                         self._dominance(name, meaning) > _MAIN_SENSE for meaning in known & meanings.keys()
                     )
                 )
+                is_denied &= bool(denied)
                 weight = certainty * (_DOUBTED if denied or (everyday and member.prominence < 1) else 1.0)
                 rows.append((key, self._named_ancestry(name), weight, weight * member.prominence))
-            words += [(member.name, word, Origin.CURATED) for word in member.words]
+            # A village called Canada does not put Canada in Spain.
+            words += [(member.name, word, Origin.CURATED) for word in member.words if not is_denied]
         self._add_edges(rows)
         self._ledger.add_terms("word", words)
+        return self._recaptured(keys, listed)
+
+    def _recaptured(self, keys: list[int], members: list[Member]) -> dict[str, float]:
+        """The share of WordNet's members of a class that the list has too, as in capture and recapture."""
+        listed = defaultdict(set)
+        for key, member in zip(keys, members, strict=True):
+            for name in member.classes:
+                listed[name].add(key)
+        leaves = defaultdict(list)
+        for synset in self._wordnet.nouns():
+            for sense in () if synset.targets("~", "~i") else self._depths(synset.id):
+                leaves[sense].append({self._keys[lemma] for lemma in synset.lemmas})
+
+        def share(name: str) -> float:
+            senses = (leaves[sense] for sense in self._wordnet.uses.get(name, ()))
+            counts = [(sum(not listed[name].isdisjoint(each) for each in own), len(own)) for own in senses]
+            found, every = max(counts, default=(0, 0))
+            return found / (every + _UNSEEN)
+
+        return {name: share(name) for name in listed}
 
     def _links(self) -> Iterator[tuple[str, str, float]]:
         """A place implies the places around it, and a noun and its adjective imply each other."""

@@ -74,6 +74,13 @@ def flatten(group: Any, prefix: str) -> Iterator[tuple[str, NDArray[Any]]]:
             yield from flatten(value, f"{prefix}.{field}")
 
 
+def read_only(group: Content) -> Content:
+    """As in a snapshot, so that one compiled kernel serves both."""
+    for _, array in flatten(group, ""):
+        array.flags.writeable = False
+    return group
+
+
 def _assemble(kind: Any, prefix: str, snapshot: Snapshot) -> Any:
     if not hasattr(kind, "_fields"):
         return snapshot.array(prefix)

@@ -15,6 +15,13 @@ from tailsieve.schemas.errors import TailsieveError
 EVEN = 0.5  # The threshold where no labels give another.
 KNOWN_SCORE = 0.9  # The least that a known fact scores.
 VETOED_SHARE = 0.05  # What is left of a score where a finding settles the matter against it.
+REJECT_BELOW = 0.15  # The lower threshold, where no examples give another.
+# `balanced` decides where nothing may abstain. With `is_measured`, labels set the lower threshold, and a low
+# score rejects by itself.
+THRESHOLDS = np.dtype(
+    [("balanced", float), ("accept_from", float), ("reject_below", float), ("is_measured", bool)]
+)
+_DROPPED = ("sentence.states", "sentence.denies")  # Format 1 has these for isA, where they are now findings.
 _RENAMED = {"sentence.cue_leads_target": "sentence.cue_leads_object"}  # Format 1 has the old name.
 
 
@@ -25,6 +32,9 @@ class Stored(msgspec.Struct):
     keys: list[int]
     weights: list[list[float]]
     thresholds: list[float]
+    accept_from: float | None = None
+    reject_below: float = REJECT_BELOW
+    is_measured: bool = False
 
 
 @kernel
@@ -54,6 +64,9 @@ class Classifier:
     keys: Array
     weights: Array
     thresholds: Array
+    accept_from: float | None = None  # In place of each row's threshold, unless nothing may abstain.
+    reject_below: float = REJECT_BELOW
+    is_measured: bool = False
 
     @classmethod
     def shared(cls, features: Sequence[str], weights: Array) -> "Classifier":
@@ -79,6 +92,14 @@ class Classifier:
         """Eq. 10: the probability that each pair is good."""
         return np.asarray(1 / (1 + np.exp(-np.clip(self.logits(features, rows), -30, 30))))
 
+    def limits(self, rows: Array) -> Array:
+        """The `THRESHOLDS` of each row."""
+        limits = np.empty(len(rows), THRESHOLDS)
+        limits["balanced"], limits["is_measured"] = self.thresholds[rows], self.is_measured
+        limits["accept_from"] = limits["balanced"] if self.accept_from is None else self.accept_from
+        limits["reject_below"] = np.minimum(limits["accept_from"], self.reject_below)
+        return limits
+
     def holding(self, values: Mapping[str, float]) -> "Classifier":
         """The same, as if these features always had these values."""
         weights, columns = self.weights.copy(), list(map(self.features.index, values))
@@ -88,19 +109,24 @@ class Classifier:
 
     def stored(self) -> Stored:
         weights, thresholds = self.weights.round(6).tolist(), self.thresholds.round(6).tolist()
-        return Stored(list(self.features), self.keys.tolist(), weights, thresholds)
+        band = self.accept_from, self.reject_below, self.is_measured
+        return Stored(list(self.features), self.keys.tolist(), weights, thresholds, *band)
 
     @classmethod
     def load(cls, stored: Stored, features: Sequence[str]) -> "Classifier":
         """Weights are matched to `features` by name, and a feature that was not fitted counts for nothing."""
         names = [_RENAMED.get(name, name) for name in stored.features]
-        if strange := set(names) - set(features):
+        if strange := set(names) - {*features, *_DROPPED}:
             raise TailsieveError(
                 f"The snapshot uses the feature {min(strange)}. Upgrade Tailsieve to serve it."
             )
         weights = np.zeros((len(stored.weights), len(features) + 1))
-        weights[:, [*map(features.index, names), -1]] = stored.weights
-        return cls(features, np.array(stored.keys, np.uint64), weights, np.array(stored.thresholds))
+        kept = [at for at, name in enumerate(names) if name in features]
+        weights[:, [*(features.index(names[at]) for at in kept), -1]] = np.array(stored.weights)[
+            :, [*kept, -1]
+        ]
+        band = stored.accept_from, stored.reject_below, stored.is_measured
+        return cls(features, np.array(stored.keys, np.uint64), weights, np.array(stored.thresholds), *band)
 
 
 class Models(msgspec.Struct):
@@ -108,6 +134,7 @@ class Models(msgspec.Struct):
 
     unlabelled: dict[str, Stored]
     trained: dict[str, Stored] = {}
+    labels: dict[int, bool] = {}  # By the keys of `evidence/labels`.
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Models":

@@ -40,6 +40,10 @@ class KnownFacts(NamedTuple):
     facts: Callable[[bytes], bytes | None]
     places: Callable[[bytes], bytes | None]
 
+    @classmethod
+    def open(cls, snapshot: Snapshot) -> "KnownFacts":
+        return cls(FACTS.open(snapshot), PLACES.open(snapshot))
+
     def partners(self, relation: int, keys: Iterable[int], *, is_subject: bool) -> list[Fact]:
         """Those of the first key that has any."""
         stored = (self.facts(fact_key(relation, key, is_subject=is_subject)) for key in keys)

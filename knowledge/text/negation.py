@@ -20,6 +20,11 @@ _REPORTING = _DENIAL_KEYS | set(map(word_key, ("that", "was", "is", "did")))  # 
 _DOUBTS = frozenset(
     map(word_key, ("false", "falsely", "untrue", "denied", "deny", "wrongly", "mistakenly", "myth"))
 )
+_HEDGE_WORDS = (
+    "if unless whether suppose supposing imagine may might perhaps maybe possibly probably allegedly "
+    "supposedly reportedly think thought believe believed claim claimed doubt wish pretend nobody"
+)
+_HEDGES = _DOUBTS | {word_key(form) for word in _HEDGE_WORDS.split() for form in (word, f"{word}s")}
 _CLAUSE_BREAKS = frozenset(
     (
         *map(ord, tags.END + tags.COMMA + tags.OPEN + tags.CLOSE),
@@ -35,6 +40,11 @@ def denies_relation(words: Iterable[str]) -> bool:
 def denies_class(name: str) -> bool:
     """Whether isA's object says what its subject is not."""
     return name[:1] in "nN _" and _DENIED_CLASS.match(name) is not None
+
+
+def is_hedged(words: Iterable[int], is_question: bool) -> bool:
+    """Whether a sentence asks, supposes or reports, where it might assert."""
+    return is_question or not _HEDGES.isdisjoint(words)
 
 
 def without_contractions(text: str) -> str:

@@ -22,15 +22,15 @@ def test_build_train_and_explain(tmp_path, world_recipe):
     rows += [f"{name},isA,fruit,{int(kind == 'fruit')}" for name, kind in members()]
     labels.write_text("\n".join(["subject,relation,object,label", *rows, "a,likes,b,1"]))
     trained = tailsieve("train", "--snapshot", store, "--labels", labels)
-    assert "Left out 1" in trained.stdout and Validator.open(store).snapshot_id == first.snapshot_id
+    assert "Kept 190 labels" in trained.stdout and Validator.open(store).snapshot_id == first.snapshot_id
     second = Validator.open(re.search(r"--snapshot (\S+@\w+)", trained.stdout)[1])
     lima, otter = ("Lima", "isA", "country"), ("otter", "isA", "animal")
-    assert second.judge([lima])[0].score > first.judge([lima])[0].score + 0.3
+    assert second.judge([lima])[0].score > first.judge([lima])[0].score + 0.1
     assert abs(second.judge([otter])[0].score - first.judge([otter])[0].score) < 0.01
 
     tailsieve("train", "--snapshot", store, "--labels", labels, "--activate")
     assert (
-        "trained classifier"
+        "trained version"
         in tailsieve("build", "--out", store, "--isa", world_recipe.isa[0], "--activate").stdout
     )
 

@@ -100,7 +100,7 @@ def test_the_report_escapes_text_and_loads_nothing(evaluate, tmp_path):
     result = evaluate("--no-abstain", "--report", tmp_path / "report", rows=rows)
     page = (tmp_path / "report" / "index.html").read_text(encoding="utf-8")
     assert "[/x]" in result.stdout
-    assert page.count("<svg") == 3
+    assert page.count("<svg") == 4
     assert "&lt;Peru&gt;" in page and "&lt;script&gt;" in page
     assert not any(text in page for text in ("<script", "<Peru", "src=", "href=", "url("))
 

@@ -27,6 +27,12 @@ def test_pooled_figures():
         {
             **{"bp": 1 / 2, "br": 1 / 2, "bf1": 1 / 2, "gp": 3 / 4, "gr": 3 / 4, "gf1": 3 / 4, "wf1": 2 / 3},
             **{"auc": 6.5 / 8, "recall_at_p90": 2 / 4, "abstained": 0},
+            **{
+                "true_rejected": 1 / 4,
+                "false_rejected": 1 / 2,
+                "true_accepted": 3 / 4,
+                "false_accepted": 1 / 2,
+            },
             "calibration_error": (0.05 + 0.15 + 2 * 0.15 + 0.75 + 0.15) / 6,
         }
     )
@@ -125,3 +131,10 @@ def test_a_folds_labels_never_reach_its_own_predictions():
     flipped = Sample(sample.features, sample.keys, sample.good ^ (folds == 0), sample.groups)
     before, after = (predict_per_class(each, folds).take(folds == 0) for each in (sample, flipped))
     np.testing.assert_array_equal(before, after)
+
+
+def test_risk_is_counted_from_the_surest_verdict_and_abstentions_come_last():
+    scores, good = np.array([0.99, 0.9, 0.2, 0.6]), np.array([False, True, False, False])
+    predicted = Predictions(scores, np.array([0, 1, 0, 1], bool), np.array([0, 0, 1, 0], bool))
+    coverage, risk = measures.risk_by_coverage(predicted, good)
+    assert coverage.tolist() == [0.25, 0.5, 0.75, 1] and risk.tolist() == approx([0, 0, 1 / 3, 1 / 2])

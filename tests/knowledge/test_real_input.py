@@ -120,7 +120,7 @@ def test_long_terms_and_other_scripts_are_terms_like_any_other(tmp_path, world_r
         "city": "accept",
         "都市": "accept",
         LONG + "x": "accept",
-        "fruit": "reject",
+        "fruit": "abstain",
     }.items():
         assert {outcome(validator, name, "isA", kind)[0] for name in names} == {decision}
     assert len({outcome(validator, name, "isCapitalOf", f"{name}land")[:2] for name in names}) == 1

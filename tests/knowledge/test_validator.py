@@ -26,7 +26,7 @@ def test_the_world_is_sorted_with_no_labels(validator):
 @pytest.mark.parametrize(("name", "kind"), TAIL.items())
 def test_all_three_contexts_speak_for_an_entity_with_no_edge(validator, name, kind):
     right, wrong = validator.judge([(name, "isA", kind), (name, "isA", "company")])
-    assert (right.reason, wrong.reason) == ("context_match", "context_mismatch")
+    assert (right.reason, wrong.reason) == ("context_match", "uncertain")
     for own, other in zip(*(msgspec.structs.astuple(v.evidence)[:3] for v in (right, wrong)), strict=True):
         assert own > other
 

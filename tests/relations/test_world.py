@@ -38,9 +38,9 @@ def test_seeds_are_known_and_other_pairs_are_found_by_patterns(world, relation, 
     assert outcomes(verdicts[80:]) == {("accept", "pattern_match")}
 
 
-def test_pairs_that_only_occur_together_are_rejected(world):
+def test_pairs_that_only_occur_together_abstain(world):
     verdicts = world.judge([(p.name, "worksFor", p.other_firm) for p in world.people[80:]])
-    assert {verdict.decision for verdict in verdicts} == {"reject"}
+    assert {verdict.decision for verdict in verdicts} == {"abstain"}
 
 
 def test_wrong_seeds_are_weeded(world):
@@ -109,7 +109,11 @@ def test_a_sentence_is_evidence_for_isa(world):
     town = world.people[0].town
     sentences = (f"{town} is not a town.", None, f"{town} is a town.")
     denied, bare, stated = world.judge([Candidate(town, "isA", "town", sentence=s) for s in sentences])
-    assert denied.score < bare.score < stated.score
+    assert [each.reason for each in (denied, bare, stated)] == [
+        "unsupported_by_sentence",
+        "context_match",
+        "stated_by_sentence",
+    ]
 
 
 def test_a_verdict_does_not_depend_on_its_batch(world):
@@ -148,7 +152,7 @@ def test_train_evaluate_and_explain(world, tmp_path):
     ]
     labels, p = tmp_path / "labels.csv", world.people[100]
     labels.write_text("\n".join(["subject,relation,object,label,sentence", *rows]))
-    assert "Fitted to 160 labels" in run(world, "train", "--labels", labels, "--out", tmp_path / "kb")
+    assert "Kept 160 labels" in run(world, "train", "--labels", labels, "--out", tmp_path / "kb")
     assert Validator.open(tmp_path / "kb").judge([(p.name, "worksFor", p.firm)])[0].decision == "accept"
     figures = json.loads(run(world, "evaluate", "--labels", labels, "--folds", 3, "--json"))["model"]
     assert min(figures["pooled"]["bf1"], figures["pooled"]["gf1"]) > 0.9

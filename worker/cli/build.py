@@ -19,7 +19,9 @@ ActivateOption = Annotated[
 ]
 
 
-def _announce(store: Path, published: "Published") -> None:
+def _announce(store: Path, published: "Published", changes: list[str]) -> None:
+    for change in changes:
+        echo(change)
     if published.activated:
         echo(f"Snapshot {published.id} is active in {store}.")
     else:
@@ -27,7 +29,7 @@ def _announce(store: Path, published: "Published") -> None:
         echo(f"Snapshot {published.id} is in {store}, but not active. Try it as --snapshot {version}")
         echo(f"To serve it: tailsieve snapshots activate {version}")
     if published.replaced_trained:
-        echo("It replaces a version with a trained classifier.")
+        echo("It replaces a trained version. To keep its labels, give them again with --labels.")
 
 
 def _size(text: str) -> int:
@@ -57,6 +59,7 @@ def build(
     relations: Annotated[
         Path | None, typer.Option(help="A TOML file that declares your own relations.")
     ] = None,
+    labels: Annotated[list[Path] | None, typer.Option(help="Labels to train on, as `train` does.")] = None,
     memory_limit: Annotated[
         str, typer.Option(metavar="SIZE", help="The memory to plan for, such as 4GB.")
     ] = "8GB",
@@ -67,17 +70,23 @@ def build(
 ) -> None:
     """Build a snapshot, with a classifier that needs no labels. Repeat an option for several files."""
     from tailsieve.knowledge.build import Recipe, Resources, build_snapshot
+    from tailsieve.knowledge.build.train import build_and_train
+    from tailsieve.knowledge.sources.tables import read_labels
 
     recipe = Recipe(starter, wordnet, isa or (), attributes or (), corpus or (), seeds or (), relations)
+    rows = [row for path in labels or () for row in read_labels(path)]
+    resources = Resources(_size(memory_limit), scheduler)
     with progress_bar() as progress:
-        published = build_snapshot(
-            out,
-            recipe,
-            activate=activate,
-            progress=progress,
-            resources=Resources(_size(memory_limit), scheduler),
-        )
-    _announce(out, published)
+        if labels:
+            published, changes = build_and_train(
+                out, recipe, rows, activate=activate, progress=progress, resources=resources
+            )
+        else:
+            published, changes = (
+                build_snapshot(out, recipe, activate=activate, progress=progress, resources=resources),
+                [],
+            )
+    _announce(out, published, changes)
 
 
 def train(
@@ -90,11 +99,18 @@ def train(
             min=0.01, max=1.0, help="Accept from the score at which this share of accepted facts hold."
         ),
     ] = None,
+    max_false_accepted: Annotated[
+        float | None, typer.Option(min=0.001, max=1.0, help="The share of false facts that may be accepted.")
+    ] = None,
+    max_true_rejected: Annotated[
+        float | None, typer.Option(min=0.001, max=1.0, help="The share of true facts that may be rejected.")
+    ] = None,
     activate: ActivateOption = False,
     config: SharedConfigOption = None,
 ) -> None:
-    """Write a version with the same knowledge and a classifier fitted to your labels."""
+    """Write a version with the same knowledge, in which each labelled fact gets its label."""
     from tailsieve.knowledge.build.train import train_snapshot
+    from tailsieve.knowledge.learning.classifiers.targets import Targets
     from tailsieve.knowledge.sources.tables import read_labels
     from tailsieve.knowledge.store import locate
 
@@ -102,8 +118,6 @@ def train(
     store = out or locate(snapshot).store
     with progress_bar() as progress:
         progress.stage("Fitting the classifier")
-        trained = train_snapshot(snapshot, rows, store, target_precision=target_precision, activate=activate)
-    echo(f"Fitted to {trained.used:,} labels.")
-    if trained.used < len(rows):
-        echo(f"Left out {len(rows) - trained.used:,} whose relation the snapshot does not know.")
-    _announce(store, trained.published)
+        targets = Targets(target_precision, max_false_accepted, max_true_rejected)
+        trained = train_snapshot(snapshot, rows, store, targets=targets, activate=activate)
+    _announce(store, *trained)

@@ -1,6 +1,5 @@
 """The features of isA candidates, computed for a whole batch in one compiled call."""
 
-from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -18,11 +17,16 @@ from tailsieve.knowledge.evidence.isa.match import (
     match_part,
 )
 from tailsieve.knowledge.evidence.isa.phrases import (
+    LAST_CAPITALISED,
+    LOWER,
     SHAPE,
+    STYLISED,
+    UPPER,
     Phrase,
     describe_shape,
     known_ending,
     known_opening,
+    letter_case,
     read_phrase,
     share,
 )
@@ -30,10 +34,10 @@ from tailsieve.knowledge.evidence.isa.prefetch import request_kinds, request_pai
 from tailsieve.knowledge.tables.terms import Tables, Trait
 from tailsieve.knowledge.tables.vectors import Vectors, affinity, size, weight_of
 from tailsieve.knowledge.text.keys import MAX_WORDS, find, phrase_key, scan
-from tailsieve.knowledge.text.spelling import pack
 
 KNOWN = 0.4  # The curated certainty from which an edge is a known fact.
-_ONLY_ADJECTIVE, _MOSTLY = 0.9, 0.5  # Shares of a word's uses, or of a phrase's words.
+_DESIGNATING = 0.5  # The weight of a word's own class among those of the names that end with it.
+_ONLY_NAME, _MOSTLY = 0.9, 0.5  # Shares of a word's uses, or of a phrase's words.
 _FEW_MEMBERS = 27  # A stored count of 3. A smaller class is judged by its head noun's seeds.
 _OFTEN_USED = 0.3  # About 6 uses, from which the text around a term is evidence by itself.
 _SCALE = 2  # Makes a stored count of 600 about 1, like the other features.
@@ -53,7 +57,7 @@ ISA = block(
     **{"class": block("uses", "members", "cited", "agreement", "backed_off", "unknown")},
     entity_backed_off=_MAIN,
     class_backed_off=_MAIN,
-    against=block("uncurated", "unattested", "run_on", "no_evidence", "neighbour"),
+    against=block("uncurated", "unattested", "run_on", "no_evidence", "neighbour", "familiar"),
     reverse=block("same", "curated", "attested"),
     ending=SUPPORT,
     opening=SUPPORT,
@@ -62,14 +66,36 @@ ISA = block(
     modifier=block("present", "matched", "all_matched", "missed", "name_missed"),
     entity_shape=SHAPE,
     class_shape=SHAPE,
-    sentence=block("states", "denies"),  # A later stage fills these.
+    name=block("capitalised", "other_sense", "title", "compound", "surname"),
+    # Other modules fill these.
+    category=block("inside"),
+    exclusion=block("outside", "disjoint", "sibling", "unlisted", "elsewhere", "compound"),
+    embedding=block("used", "cosine"),
 )
 FEATURES = feature_names(ISA)
-_SUPPORTING_BLOCKS = ("graph", "context", "weighted", "ending", "opening", "head_class", "namesake")
+_SUPPORTING_BLOCKS = (
+    "graph",
+    "context",
+    "weighted",
+    "ending",
+    "opening",
+    "head_class",
+    "namesake",
+    "category",
+)
 SUPPORTING = np.array([name.partition(".")[0] in _SUPPORTING_BLOCKS for name in FEATURES])
+SUPPORTING |= np.equal(FEATURES, "embedding.cosine")
 _FLAWS = ("list", "preposition", "clause", "opens_closed", "ends_closed")
 _MALFORMED = np.array([name.partition("_shape.")[2] in _FLAWS for name in FEATURES], np.float32)
-OPPOSING = (_MALFORMED > 0) | np.array([name.startswith(("against.", "reverse.")) for name in FEATURES])
+# These depend on letter case. They bear on findings, and never on the score.
+UNWEIGHTED = np.isin(FEATURES, ["name.capitalised", "name.other_sense", "name.title", "exclusion.disjoint"])
+_KEPT = _MALFORMED + np.equal(FEATURES, "name.capitalised")
+OPPOSING = (_MALFORMED > 0) | np.array(
+    [name.startswith(("against.", "reverse.", "exclusion.")) for name in FEATURES]
+)
+
+
+ENTITY, CLASS, HEAD, MODIFIER, PROPER, WHOLE_ENTITY, WHOLE_CLASS = range(7)  # In `Measured.terms`.
 
 
 class Case(IntEnum):
@@ -82,6 +108,8 @@ class Case(IntEnum):
     UNKNOWN_CLASS = 4
     NOT_AN_ENTITY = 5
     PARTLY_KNOWN = 6  # A name with an unknown word. Its known words may speak for it, but hardly against.
+    NOT_A_CLASS = 7
+    OTHER_NAME = 8  # Shaped like `.NET`, while all that is known is of the plain word.
 
 
 class Measured(NamedTuple):
@@ -90,16 +118,21 @@ class Measured(NamedTuple):
     features: Array
     cosines: Array  # One for each of `CONTEXTS`; NaN where there is no evidence.
     cases: Array
-    terms: Array  # The ids that stood for the entity and the class, or -1.
+    # The ids, or -1, of what stood for the entity and the class, of the class's head noun and of all before
+    # it, of a name among the class's words, and of the two phrases as wholes.
+    terms: Array
     class_keys: Array  # The keys of the class and of its head noun.
 
 
 @kernel
 def _describe_modifiers(
     traits: Array, words: Vectors, entity: int, name: Phrase, kind: Phrase, out: Block
-) -> None:
-    """Whether the entity's name or description has the words that narrow the class, such as "Asian"."""
-    modifiers = matched = 0
+) -> int:
+    """Whether the entity's name or description has the words that narrow the class, such as "Asian".
+
+    Gives the likeliest name among them.
+    """
+    modifiers, matched, proper = 0, 0, -1
     for place in range(kind.length):
         word = kind.ids[place]
         if place == kind.head_end - 1 or (word >= 0 and traits[word, Trait.TAG.value] != 0):
@@ -109,13 +142,42 @@ def _describe_modifiers(
             found |= name.keys[own] == kind.keys[place]
         modifiers += 1
         matched += found
-        if not found and size(words, entity) > 0 and word >= 0:
-            out.name_missed = max(out.name_missed, share(traits, word, Trait.NAME.value))
+        is_name = share(traits, word, Trait.NAME.value)
+        proper = word if is_name > share(traits, proper, Trait.NAME.value) else proper
+        if not found and size(words, entity) > 0:
+            out.name_missed = max(out.name_missed, is_name)
     if modifiers:
         out.present = 1.0
         out.matched = matched / modifiers
         out.all_matched = matched == modifiers
         out.missed = matched < modifiers and size(words, entity) > 0
+    return proper
+
+
+@kernel
+def _stands_for_name(tables: Tables, word: int) -> bool:
+    """Whether the names that end with a word are of the class that it names, as with "River"."""
+    has_named_members = share(tables.traits, word, Trait.MEMBER_NAMES.value) > _MOSTLY
+    return has_named_members and weight_of(tables.namesakes, word, word) > _DESIGNATING
+
+
+@kernel
+def _ending(tables: Tables, name: Phrase, letters: int, out: Block) -> int:
+    """The known ending that a phrase may be read as. A name's last word is no such thing."""
+    traits, ending = tables.traits, known_ending(tables.terms, tables.entity.isa, name)
+    if ending < 0 or name.head_end == 1 or ending != name.ids[name.head_end - 1]:
+        return ending
+    before = name.ids[name.head_end - 2]
+    is_noun = (
+        max(share(traits, before, Trait.ADJECTIVE.value), share(traits, before, Trait.VERB.value)) < _MOSTLY
+    )
+    if out.capitalised > 0:
+        is_name = letters & LAST_CAPITALISED != 0
+    else:
+        is_name = is_noun and share(traits, before, Trait.NAME.value) > _ONLY_NAME
+    out.compound = is_noun and not is_name and size(tables.entity.isa, name.term) == 0
+    out.surname = is_name and not _stands_for_name(tables, ending)
+    return -1 if out.surname > 0 else ending
 
 
 @kernel
@@ -181,20 +243,24 @@ def _describe_silence(traits: Array, class_id: int, row: Block) -> None:
     complete = _NEVER_COMPLETE * share(traits, class_id, Trait.COMPLETE.value)
     against.uncurated = doubt * row.entity.curated * -np.log1p(-complete)
     against.unattested = doubt * (1 - graph.margin) * row.entity.evidence * row["class"].cited
+    is_said = min(graph.listed + graph.defined + graph.pattern, 1.0)
+    against.familiar = (
+        doubt * (1 - max(graph.margin, is_said)) * row.entity.uses**2 * (1 - row.entity.backed_off)
+    )
     # Texts about a city are much like texts about a country. That says little once its own class is sure.
     against.neighbour = against.uncurated * ((row.context.concept + row.context.words) * (1 - graph.margin))
 
 
 @kernel
 def _measure_pair(
-    tables: Tables, name: Phrase, kind: Phrase, row: Block, cosines: Block
-) -> tuple[int, int, int]:
-    """Write one pair's features. Gives its `Case`, and the terms that stood for the entity and the class."""
+    tables: Tables, name: Phrase, kind: Phrase, letters: int, row: Block, cosines: Block, ids: Array
+) -> int:
+    """Write one pair's features and terms. Gives its `Case`."""
     terms, traits, edges, isa = tables.terms, tables.traits, tables.edges, tables.entity.isa
 
     # 1. A phrase that the snapshot knows too little of backs off to its longest known ending.
     is_entity, is_class = size(isa, name.term) > 0, size(tables.seeds.isa, kind.term) > 0
-    ending, opening = known_ending(terms, isa, name), known_opening(terms, isa, name)
+    ending, opening = _ending(tables, name, letters, row.name), known_opening(terms, isa, name)
     entity = name.term if is_entity or ending < 0 else ending
     class_id = kind.term if is_class else -1
     if kind.length > 1 and (not is_class or traits[class_id, Trait.MEMBERS.value] < _FEW_MEMBERS):
@@ -226,7 +292,10 @@ def _measure_pair(
     match_part(edges, isa, tables.affinity, opening, broad, row.opening)
     if kind.length > 1:
         match_part(edges, isa, tables.affinity, entity, broad, row.head_class)
-        _describe_modifiers(traits, tables.entity.words, entity, name, kind, row.modifier)
+        ids[PROPER] = _describe_modifiers(traits, tables.entity.words, entity, name, kind, row.modifier)
+        ids[MODIFIER] = find(terms, phrase_key(kind.keys, 0, kind.head_end - 1)) if kind.head_end > 2 else -1
+    ids[ENTITY], ids[CLASS], ids[HEAD] = entity, class_id, broad
+    ids[WHOLE_ENTITY], ids[WHOLE_CLASS] = name.term, kind.term
     if class_id >= 0:
         _describe_namesakes(tables.namesakes, tables.affinity, name, broad, row.namesake)
 
@@ -237,25 +306,29 @@ def _measure_pair(
         row.against.run_on = both * share(traits, name.ids[0], Trait.NAME.value)
 
     shape, has = row.entity_shape, row.has
-    is_adjective = name.length == 1 and shape.head_adjective > _ONLY_ADJECTIVE
     has_context = has.isa + has.attribute + has.words > 0 or (
         has.concept > 0 and row.entity.uses > _OFTEN_USED
     )
-    if (name.closed and not is_entity) or (is_adjective and row.graph.curated + row.graph.attested == 0):
+    is_title = name.length > 1 and letters & LAST_CAPITALISED != 0 and row.name.capitalised > 0
+    if name.closed and not (is_entity or is_title):
         case = Case.NOT_AN_ENTITY
+    elif kind.closed and not is_class:
+        case = Case.NOT_A_CLASS
+    elif letters & STYLISED and row.entity.curated > 0:
+        case = Case.OTHER_NAME
     elif curated >= KNOWN:
         case = Case.KNOWN_FACT
     elif reverse_curated >= KNOWN and reverse_curated > 2 * curated:
         case = Case.REVERSED
     elif class_id < 0:
         case = Case.UNKNOWN_CLASS
-    elif (
-        not (has_context or shape.head_adjective + shape.head_verb > _MOSTLY) or shape.unknown_words > _MOSTLY
+    elif shape.unknown_words > _MOSTLY or not (
+        has_context or shape.head_adjective + shape.head_verb > _MOSTLY or row.namesake.first_affinity > 0
     ):
         case = Case.NO_EVIDENCE
     else:
-        case = Case.PARTLY_KNOWN if shape.unknown_words > 0 else Case.ORDINARY
-    return case.value, entity, class_id
+        case = Case.PARTLY_KNOWN if shape.unknown_words > 0 or not has_context else Case.ORDINARY
+    return case.value
 
 
 @kernel
@@ -289,6 +362,7 @@ def _measure(
             request_pair(tables, out.terms[pair + 3], True)
             request_kinds(tables, out.terms[pair + 2, 0], False)
             request_kinds(tables, out.terms[pair + 1, 0], True)
+        entity_from, class_from = entity_at, class_at
         entity_at, name_words, name_flags = scan(entities, entity_at, tables.stems, keys[0])
         class_at, kind_words, kind_flags = scan(classes, class_at, tables.stems, keys[1])
         if name_words == 0 or kind_words == 0:
@@ -299,27 +373,29 @@ def _measure(
             continue
         name = read_phrase(tables.terms, tables.traits, keys[0], ids[0], name_words, name_flags)
         kind = read_phrase(tables.terms, tables.traits, keys[1], ids[1], kind_words, kind_flags)
-        case, entity, class_id = _measure_pair(tables, name, kind, rows[pair], cosines[pair])
-        out.cases[pair], out.terms[pair, 0], out.terms[pair, 1] = case, entity, class_id
-        if case == Case.NO_EVIDENCE.value:  # Only the phrases' flaws still count.
-            for feature in range(len(_MALFORMED)):
-                out.features[pair, feature] *= _MALFORMED[feature]
+        letters = letter_case(entities, entity_from, entity_at)
+        # Where all is in capitals, they say nothing.
+        has_lower = (letters | letter_case(classes, class_from, class_at)) & LOWER != 0
+        rows[pair].name.capitalised = has_lower and letters & UPPER != 0
+        case = _measure_pair(tables, name, kind, letters, rows[pair], cosines[pair], out.terms[pair])
+        out.cases[pair] = case
+        if case in (Case.NO_EVIDENCE.value, Case.OTHER_NAME.value):  # Only the phrases' flaws still count.
+            for feature in range(len(_KEPT)):
+                out.features[pair, feature] *= _KEPT[feature]
             rows[pair].against.no_evidence = 1
         out.class_keys[pair, 0] = phrase_key(kind.keys, 0, kind.length)
         out.class_keys[pair, 1] = kind.keys[kind.head_end - 1]
 
 
-def measure(tables: Tables, entities: Sequence[str], classes: Sequence[str]) -> Measured:
-    """The evidence that each entity belongs to the class beside it."""
-    count = len(entities)
+def measure_packed(tables: Tables, entities: Array, classes: Array, count: int) -> Measured:
     out = Measured(
         blank(count, ISA),
         blank(count, CONTEXTS) * np.nan,
         np.zeros(count, np.uint8),
-        np.full((count, 2), -1, np.int32),
+        np.full((count, WHOLE_CLASS + 1), -1, np.int32),
         np.zeros((count, 2), np.uint64),
     )
     keys, ids = np.empty((2, MAX_WORDS), np.uint64), np.empty((2, MAX_WORDS), np.int64)
     blocks = as_blocks(out.features, ISA), as_blocks(out.cosines, CONTEXTS)
-    _measure(tables, pack(entities), pack(classes), keys, ids, *blocks, out)
+    _measure(tables, entities, classes, keys, ids, *blocks, out)
     return out

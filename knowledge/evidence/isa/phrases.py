@@ -21,6 +21,8 @@ SHAPE = block(
     "length", "list", "preposition", "clause", "digits", "opens_closed", "ends_closed", "unknown_words",
     "head_adjective", "head_verb", "head_name",
 )  # fmt: skip
+UPPER, LOWER, LAST_CAPITALISED, STYLISED = 1, 2, 4, 8
+_SPACE, _DOT, _UPPER_A, _UPPER_Z, _A, _Z = b" .AZaz"
 UNKNOWN_IS_NAME = 0.8  # Most words that a snapshot lacks are names.
 
 
@@ -55,6 +57,23 @@ def read_phrase(terms: KeyIndex, traits: Array, keys: Array, ids: Array, count: 
             head_end = place
     term = np.int64(ids[0]) if count == 1 else find(terms, phrase_key(keys, 0, count))
     return Phrase(keys, ids, count, head_end, int(term), flags, closed or flags & CLOSED != 0)
+
+
+@kernel
+def letter_case(text: Array, first: int, end: int) -> int:
+    """Which cases a packed term has, whether its last word has a capital, and a shape like `.NET`'s."""
+    found, before = 0, _SPACE
+    for at in range(first, end):
+        byte = int(text[at])
+        if _UPPER_A <= byte <= _UPPER_Z:
+            found |= UPPER | LAST_CAPITALISED
+        elif _A <= byte <= _Z:
+            found |= LOWER
+            found &= ~LAST_CAPITALISED if before == _SPACE else -1
+        if at == first + 1 and before == _DOT and found:
+            found |= STYLISED
+        before = byte
+    return found
 
 
 @kernel

@@ -8,7 +8,7 @@ from tailsieve.knowledge.evidence.arguments import Argument
 from tailsieve.knowledge.evidence.interface import MOST_EXPLAINED, Explained, Facts, Findings, Layouts
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.catalogue import Relation
-from tailsieve.knowledge.tables.known import FACTS, PLACES, Fact, KnownFacts
+from tailsieve.knowledge.tables.known import FACTS, Fact, KnownFacts
 from tailsieve.knowledge.text.spelling import unaccent
 from tailsieve.knowledge.text.values import Likeness
 
@@ -38,7 +38,7 @@ class KnownFactStage:
 
     @classmethod
     def open(cls, snapshot: Snapshot) -> Self | None:
-        return cls(KnownFacts(FACTS.open(snapshot), PLACES.open(snapshot))) if FACTS.is_in(snapshot) else None
+        return cls(KnownFacts.open(snapshot)) if FACTS.is_in(snapshot) else None
 
     def assess(self, facts: Facts, found: Findings) -> None:
         for learned, rows, subjects, objects in facts.groups:
@@ -53,9 +53,10 @@ class KnownFactStage:
         subjects = self.known.partners(key, object.keys, is_subject=False)
         if any(_names(fact, object) for fact in objects) or any(_names(fact, subject) for fact in subjects):
             return "known"
-        if relation.inverse_single_valued and any(fact.current for fact in subjects):
+        # A name that the snapshot has never met may be another name of the known one.
+        if relation.inverse_single_valued and subject.met and any(fact.current for fact in subjects):
             return "contradicted"
-        if not (objects and object.readable):
+        if not (objects and object.readable and object.met):
             return None
         values = [value for fact in objects for value in fact.keys]
         around = self.known.around if relation.single_valued else lambda _: ()

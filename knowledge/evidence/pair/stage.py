@@ -22,11 +22,11 @@ from tailsieve.knowledge.evidence.interface import (
     label_free,
 )
 from tailsieve.knowledge.evidence.isa.features import ISA
+from tailsieve.knowledge.evidence.isa.knowledge import TypeKnowledge
 from tailsieve.knowledge.evidence.pair.types import TYPE, TypeCheck, Typed
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.learned import Learned
 from tailsieve.knowledge.tables.pairs import ANY, PAIRS, Column, Pairs
-from tailsieve.knowledge.tables.terms import read_tables
 from tailsieve.knowledge.tables.vectors import FULL, LOG_STEPS, weight_of
 from tailsieve.knowledge.text.keys import find_all
 
@@ -125,7 +125,7 @@ class PairStage:
     @classmethod
     def open(cls, snapshot: Snapshot) -> Self | None:
         pairs = PAIRS.open(snapshot)
-        return pairs and cls(TypeCheck(read_tables(snapshot), label_free(snapshot, "isa", ISA)), pairs)
+        return pairs and cls(TypeCheck(TypeKnowledge.open(snapshot), label_free(snapshot, "isa", ISA)), pairs)
 
     def assess(self, facts: Facts, found: Findings) -> None:
         if facts.groups:
@@ -145,10 +145,13 @@ class PairStage:
         )
         found.wrong_subject[rows], found.right_subject[rows] = subjects.wrong, subjects.right
         found.wrong_object[rows], found.right_object[rows] = objects.wrong, objects.right
-        well_typed = ~(subjects.not_entity | subjects.wrong | objects.wrong)
+        # Where both sides have one type, any two that a text names together would fit.
+        well_typed = ~(subjects.not_entity | subjects.wrong | objects.wrong | learned.relation.symmetric)
         found.extracted[rows] = any_of("pattern", "seed")
         found.supported[rows] = found.extracted[rows] | (well_typed & any_of("together", "described"))
-        found.opposed[rows] = any_of("together", "same", "other_object", "other_subject")
+        # Another place in the corpus may hold this one, lie within it or have been the right one once.
+        is_exact = ~objects.features["unknown"].astype(bool) & ("place" not in learned.relation.object)
+        found.opposed[rows] = any_of("same") | (is_exact & any_of("other_object"))
         found.patterns |= {
             row: [int(FULL) - code]
             for row, code in zip(rows.tolist(), patterns.tolist(), strict=True)

@@ -9,8 +9,10 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.arguments import Argument
 from tailsieve.knowledge.evidence.blocks import as_blocks, block
-from tailsieve.knowledge.evidence.isa.features import ISA, Case, measure
-from tailsieve.knowledge.evidence.isa.stage import class_names
+from tailsieve.knowledge.evidence.isa.features import ISA, Case
+from tailsieve.knowledge.evidence.isa.findings import find_in
+from tailsieve.knowledge.evidence.isa.knowledge import TypeKnowledge
+from tailsieve.knowledge.evidence.isa.naming import spelt_out
 from tailsieve.knowledge.tables.classifier import KNOWN_SCORE, VETOED_SHARE, Classifier
 from tailsieve.knowledge.tables.terms import Tables, Trait
 from tailsieve.knowledge.tables.vectors import HALF
@@ -35,21 +37,28 @@ class Typed(NamedTuple):
 class TypeCheck:
     """Arguments are typed by the label-free classifier, trained or not."""
 
-    tables: Tables
+    knowledge: TypeKnowledge
     classifier: Classifier
+
+    @property
+    def tables(self) -> Tables:
+        return self.knowledge.tables
 
     def values(self, value: ValueType, objects: Sequence[Argument]) -> Typed:
         if isinstance(value, Names):
             return self.names(value.classes, objects)
         features, readable = np.zeros(len(objects), TYPE), np.array([each.readable for each in objects], bool)
         features["type"] = readable
-        return Typed(features, ~readable, readable, ~readable)
+        # With digits, or in words that the snapshot lacks, it may be a date that we cannot read.
+        is_word = np.array([each.met and not any(map(str.isdigit, each.text)) for each in objects], bool)
+        features["unknown"] = ~readable & ~is_word
+        return Typed(features, ~readable & is_word, readable, ~readable & is_word)
 
     def names(self, classes: Sequence[str], arguments: Sequence[Argument]) -> Typed:
         """The best score over the classes. With no classes, anything is of the right type."""
         phrases, tried, tables = [each.text for each in arguments], classes or ["thing"], self.tables
-        measured = measure(
-            tables, phrases * len(tried), class_names([name for name in tried for _ in phrases])
+        measured = self.knowledge.measure(
+            phrases * len(tried), [name for name in spelt_out(list(tried)) for _ in phrases]
         )
         scores = self.classifier.probabilities(measured.features, self.classifier.rows(measured.class_keys))
         scores = np.where(measured.cases == Case.KNOWN_FACT, np.maximum(scores, KNOWN_SCORE), scores)
@@ -60,7 +69,7 @@ class TypeCheck:
             for column in (scores, measured.cases, as_blocks(measured.features, ISA))
         )
         scores, cases, rows = by_class
-        judged = ~np.isin(cases, [Case.NO_EVIDENCE, Case.UNKNOWN_CLASS]) & bool(classes)
+        judged = ~np.isin(cases, [Case.NO_EVIDENCE, Case.OTHER_NAME, Case.UNKNOWN_CLASS]) & bool(classes)
         score, unknown = (scores * judged).max(axis=0), ~judged.any(axis=0)
         terms = find_all(tables.terms, term_keys(phrases, tables.stems))
         traits = tables.traits[terms] * (terms >= 0)[:, None] / HALF
@@ -72,5 +81,7 @@ class TypeCheck:
         features["type"], features["unknown"], features["name"] = score, unknown, is_name
         features["flaws"] = sum(rows[0]["entity_shape"][flaw] for flaw in _FLAWS)
         features["is_class"], features["common"] = traits[:, [Trait.CITED, Trait.USES]].T * (1 - is_name)
-        wrong = ~unknown & is_exact & (score < _WRONG)
+        found = find_in(measured)
+        excluded = (found["disjoint"] | found["unlisted"] | found["not_an_entity"]).reshape(len(tried), -1)
+        wrong = ~unknown & is_exact & (score < _WRONG) & (excluded | ~judged).all(axis=0)
         return Typed(features, wrong, score >= _RIGHT, (cases == Case.NOT_AN_ENTITY).all(axis=0))

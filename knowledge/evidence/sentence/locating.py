@@ -16,7 +16,6 @@ from tailsieve.knowledge.patterns.matching import neighbours
 from tailsieve.knowledge.patterns.units import Kind, Span, Units, read_units
 from tailsieve.knowledge.text import wordclasses as tags
 from tailsieve.knowledge.text.dates import spell_dates
-from tailsieve.knowledge.text.spelling import unaccent
 from tailsieve.knowledge.text.tagging import Tagged
 from tailsieve.knowledge.text.values import Names, ValueType
 
@@ -41,7 +40,7 @@ class Located(NamedTuple):
     searches: Array  # The search that each mention belongs to.
 
 
-def _occurrences(passage: Passage, name: list[int]) -> Iterator[Span]:
+def occurrences(passage: Passage, name: list[int]) -> Iterator[Span]:
     """Where the words occur in order, with only marks between them."""
     keys = passage.keys
     for first in passage.places.get(name[0], ()) if name else ():
@@ -61,8 +60,8 @@ def _short_names(passage: Passage, name: list[int]) -> Iterator[Span]:
 
 def _spans(passage: Passage, subject: list[int], object: list[list[int]]) -> tuple[list[Span], list[Span]]:
     """The subject's and the object's mentions, which never overlap. The longer name has the first choice."""
-    objects = next(filter(None, (list(_occurrences(passage, words)) for words in object)), [])
-    ranked = [*((span, 0) for span in _occurrences(passage, subject)), *((span, 1) for span in objects)]
+    objects = next(filter(None, (list(occurrences(passage, words)) for words in object)), [])
+    ranked = [*((span, 0) for span in occurrences(passage, subject)), *((span, 1) for span in objects)]
     ranked.sort(key=lambda item: item[0].first - item[0].end)
     ranked += [(span, 0) for span in _short_names(passage, subject)]
     if object and not objects:
@@ -95,14 +94,20 @@ def _extent(passage: Passage, spans: Iterable[Span]) -> list[Span]:
     return runs
 
 
-def _name_keys(searches: Sequence[Search], passages: Passages) -> Iterator[list[list[int]]]:
+def name_keys(names: Sequence[str], passages: Passages) -> list[list[int]]:
+    """The words of each name, read exactly as a text is."""
+    bare = [re.sub(r"(?i)^\s*(the|an?) ", "", re.sub(r"[\n_]", " ", name)) for name in names]
+    return [list(filter(None, name.keys)) for name in passages.read(bare)]
+
+
+def _argument_keys(searches: Sequence[Search], passages: Passages) -> Iterator[list[list[int]]]:
     """For each search, the words of its subject, of its object, and of its object up to a comma."""
     names = [
-        re.sub(r"(?i)^\s*(the|an?) ", "", re.sub(r"[\n_]", " ", unaccent(name)))
+        name
         for subject, object, _ in searches
         for name in (re.split(r" \(|, ", subject.text)[0], object.text, object.text.partition(",")[0])
     ]
-    words = [list(filter(None, name.keys)) for name in passages.read(names)]
+    words = name_keys(names, passages)
     return (words[at : at + 3] for at in range(0, len(words), 3))
 
 
@@ -112,7 +117,9 @@ def locate(searches: Sequence[Search], passages: Passages, value: ValueType) -> 
     texts = [spelt(each.text, () if by_name else tuple(each.object.keys)) for each in searches]
     keys, letters, starts = list[int](), list[str](), list[int]()
     spans: tuple[list[Span], list[Span]] = ([], [])
-    for passage, (subject, *object) in zip(passages.read(texts), _name_keys(searches, passages), strict=True):
+    for passage, (subject, *object) in zip(
+        passages.read(texts), _argument_keys(searches, passages), strict=True
+    ):
         found = _spans(passage, subject, object if by_name else [])
         numbers = () if by_name else (Span(*run.span()) for run in re.finditer(tags.NUMBER, passage.tags))
         starts.append(len(keys))

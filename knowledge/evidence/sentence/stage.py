@@ -72,7 +72,8 @@ class SentenceStage:
         )
         stated = rows[owners[chosen]]
 
-        found.by_text[rows] = found.unstated[rows] = found.supported[rows] = found.opposed[rows] = True
+        found.by_text[rows] = found.unstated[rows] = found.supported[rows] = True
+        found.opposed[rows] = [search.object.readable for search in searches.values()]
         # A name of the wrong type may have a second sense, so only nonsense vetoes.
         is_closed = np.array([search.subject.text.lower() in CLOSED_WORDS for search in searches.values()])
         found.not_an_entity[rows] |= found.odd_subject[rows] & is_closed

@@ -11,13 +11,11 @@ from sklearn.model_selection import GroupKFold
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.judging.validator import Validator
-from tailsieve.knowledge.learning.classifiers.thresholds import balanced_threshold, threshold_for_precision
 from tailsieve.knowledge.sources.tables import Labelled
 from tailsieve.knowledge.tables.classifier import Classifier
 from tailsieve.knowledge.tables.terms import read_tables
 from tailsieve.knowledge.text.keys import term_keys
 
-_INNER_FOLDS = 5
 _LABELS_FOR_OWN_WEIGHTS = 8  # With fewer, a class departs in its intercept alone.
 _CLASSES_TO_GENERALISE = 200  # Labels on this many classes carry half their lesson to all the others.
 
@@ -28,9 +26,6 @@ class Spread(NamedTuple):
     shared: float
     own: float
     intercept: float
-
-
-_SPREADS = (Spread(0.15, 0.05, 0.5), Spread(1.0, 0.7, 1.0))
 
 
 @dataclass(frozen=True)
@@ -133,28 +128,3 @@ def fit_departures(base: Classifier, sample: Sample, spread: Spread) -> Classifi
     every_key, first = np.unique(np.concatenate([keys, base.keys]), return_index=True)
     weights = np.vstack([general, np.vstack([weights, base.weights[1:]])[first]])
     return Classifier(base.features, every_key, weights, np.full(len(weights), 0.5))
-
-
-def _held_out_scores(base: Classifier, sample: Sample, spread: Spread) -> Array:
-    folds = grouped_folds(sample.groups, _INNER_FOLDS, seed=0)
-    scores = base.probabilities(sample.features, base.rows(sample.keys))
-    for fold in np.unique(folds) if folds.any() else ():
-        fitted, held = fit_departures(base, sample[folds != fold], spread), sample[folds == fold]
-        scores[folds == fold] = fitted.probabilities(held.features, fitted.rows(held.keys))
-    return scores
-
-
-def fit_with_labels(base: Classifier, sample: Sample, target_precision: float | None = None) -> Classifier:
-    """The spread and the threshold are chosen on scores held out within the sample."""
-    scores = {spread: _held_out_scores(base, sample, spread) for spread in _SPREADS}
-    spread = max(
-        scores, key=lambda tried: np.log(np.where(sample.good, scores[tried], 1 - scores[tried])).sum()
-    )
-    fitted = fit_departures(base, sample, spread)
-    if target_precision is None:
-        fitted.thresholds[fitted.rows(sample.keys.reshape(-1, 1))] = balanced_threshold(
-            scores[spread], sample.good
-        )
-    else:
-        fitted.thresholds[:] = threshold_for_precision(scores[spread], sample.good, target_precision)
-    return fitted

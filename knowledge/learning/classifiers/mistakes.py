@@ -6,7 +6,8 @@ from string import ascii_lowercase
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
-from tailsieve.knowledge.evidence.isa.features import FEATURES, measure
+from tailsieve.knowledge.evidence.isa.features import FEATURES
+from tailsieve.knowledge.evidence.isa.knowledge import TypeKnowledge
 from tailsieve.knowledge.learning.vectors import sparse
 from tailsieve.knowledge.learning.vectors.graph import Terms
 from tailsieve.knowledge.tables.terms import Tables, Trait
@@ -21,7 +22,9 @@ _SUPPORT = [FEATURES.index(f"graph.{name}") for name in ("curated", "margin")]
 
 def unsupported(tables: Tables, pairs: list[Pair]) -> list[Pair]:
     """The pairs for which the whole knowledge holds no more than a stray edge."""
-    features = measure(tables, [pair[0] for pair in pairs], [pair[1] for pair in pairs]).features
+    features = (
+        TypeKnowledge(tables).measure([pair[0] for pair in pairs], [pair[1] for pair in pairs]).features
+    )
     supported = features[:, _SUPPORT].max(axis=1) > 0.35
     supported |= features[:, FEATURES.index("reverse.same")] > 0
     return [pair for pair, doubtful in zip(pairs, supported, strict=True) if not doubtful]

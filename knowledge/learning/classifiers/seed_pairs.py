@@ -79,7 +79,7 @@ def pair_sample(
     true = {(seed.subject, seed.object) for seed in seeds}
     examples = good + [pair for pair in bad if pair not in true]
     arguments = read_pairs(
-        types.tables, learned, [pair[0] for pair in examples], [pair[1] for pair in examples]
+        types.tables, lambda _: (), learned, [pair[0] for pair in examples], [pair[1] for pair in examples]
     )
     features = measure_pairs(types, pairs, learned, *arguments).features
     # Seeds are better covered than real candidates, so some lose their extractions, and some all evidence.

@@ -1,10 +1,11 @@
 """Fits the classifier of sentences with no labels, by distant supervision from the seeds."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from tailsieve.knowledge.compiled import Array
@@ -15,7 +16,7 @@ from tailsieve.knowledge.evidence.sentence.wording import placed_words
 from tailsieve.knowledge.learning.cepra.collections import Collection
 from tailsieve.knowledge.learning.classifiers.labelled import Sample, Spread, fit_departures, grouped_folds
 from tailsieve.knowledge.patterns.matching import neighbours
-from tailsieve.knowledge.tables.classifier import Classifier
+from tailsieve.knowledge.tables.classifier import REJECT_BELOW, Classifier
 
 _REACH, _EXAMPLES, _ENOUGH = 24, 12_000, 30
 _FOLDS, _INVERSE_PENALTY, _FAINT = 3, 0.1, 0.02
@@ -112,4 +113,5 @@ def fit_sentences(samples: list[Sample]) -> Classifier:
         clearest = ranked[-max(ranked.sum() // 5, 10) :]
         fitted.weights[rows[0], -1] -= logit((clearest.sum() + 1) / (len(clearest) + 2) * _ENOUGH_OFTEN)
     fitted.weights[1:] += _PRIOR_SHARE * prior.weights[0]
-    return fitted
+    # That stretches the log-odds, and the lower threshold with them.
+    return replace(fitted, reject_below=round(float(expit((1 + _PRIOR_SHARE) * logit(REJECT_BELOW))), 4))

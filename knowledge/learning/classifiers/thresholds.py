@@ -6,7 +6,7 @@ from sklearn.metrics import precision_recall_curve
 from tailsieve.knowledge.compiled import Array
 from tailsieve.schemas.errors import TailsieveError
 
-_ENOUGH_OF_EACH = 20
+ENOUGH_OF_EACH = 20
 _BLUR = 0.04  # How near to a threshold a score counts for both sides.
 
 
@@ -15,8 +15,6 @@ def balanced_threshold(scores: Array, good: Array) -> float:
 
     Scores near a threshold count for both sides, so that one row cannot move it far.
     """
-    if min(good.sum(), (~good).sum()) < _ENOUGH_OF_EACH:
-        return 0.5
     thresholds = np.linspace(0.2, 0.8, 61)
     accepted = 1 / (1 + np.exp((thresholds[:, None] - scores) / _BLUR))
     kept, dropped = accepted @ good, (1 - accepted) @ ~good

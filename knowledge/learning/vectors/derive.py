@@ -12,7 +12,7 @@ from tailsieve.knowledge.learning.vectors.graph import Graph
 from tailsieve.knowledge.learning.vectors.mentions import Corpus
 from tailsieve.knowledge.learning.vectors.sparse import Matrix
 from tailsieve.knowledge.learning.vectors.workspace import Workspace
-from tailsieve.knowledge.store import flatten
+from tailsieve.knowledge.store.sections import read_only
 from tailsieve.knowledge.tables.terms import Conceptualiser, Contexts, Glossary, Tables, Trait
 from tailsieve.knowledge.tables.vectors import FULL
 
@@ -97,10 +97,8 @@ def derive(graph: Graph, text: Corpus | Readings, space: Workspace) -> Derived:
     tables = Tables(
         terms.stems, terms.index, traits, graph.edges, kinds, namesakes, affinity, of_entities, of_seeds
     )
-    for _, array in flatten(tables, ""):  # As in a snapshot, so that one compiled scorer serves both.
-        array.flags.writeable = False
     shown = space.pack(lambda rows: sparse.normalised(rows, "max"), typical)
     glossary = Glossary(
         terms.name_start, terms.name_bytes, shown, space.pack(lambda rows: rows, seeds), readings.medoids
     )
-    return Derived(tables, glossary, readings)
+    return Derived(read_only(tables), glossary, readings)
