@@ -5,10 +5,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+
+from tailsieve.knowledge.evaluation.measures import OUTCOMES
 
 TAILSIEVE = (sys.executable, "-m", "tailsieve.worker.cli")
 CORPORA = ("simple-wikipedia", "wikipedia-popular", "wikipedia-tail", "fact-sentences")
@@ -39,6 +42,7 @@ class Table(NamedTuple):
     columns: dict[str, tuple[str, str]]  # Each heading's scope and measure in `evaluate --json`.
 
 
+BY_DEFAULT = ("isa-single", "isa-multi", "isa-web", "relations-multi", "sentences-crowd")
 PAIRS = [Benchmark("relations-single"), Benchmark("relations-multi", by_relation=True)]
 POOLED = {"BF1": ("pooled", "bf1"), "GF1": ("pooled", "gf1"), "AUC": ("pooled", "auc")}
 TABLES = {
@@ -128,6 +132,20 @@ def markdown(table: Table, data: Path, snapshot: str, folds: int, shuffles: int)
     yield f"\nNo abstentions.{averaged} Brackets hold 95% intervals.\n"
 
 
+def defaults_markdown(data: Path, snapshots: dict[str, str]) -> Iterator[str]:
+    yield "## By default\n"
+    yield f"| Snapshot | Set | {' | '.join(rate.replace('_', ' ').capitalize() for rate in OUTCOMES)} | AUC |"
+    yield "|---|---|" + "---:|" * (len(OUTCOMES) + 1)
+    for (name, snapshot), labels in product(snapshots.items(), BY_DEFAULT):
+        path = data / "labels" / f"{labels}.tsv"
+        pooled = msgspec.json.decode(
+            tailsieve("evaluate", "--snapshot", snapshot, "--labels", path, "--json")
+        )["model"]["pooled"]
+        rates = " | ".join(f"{100 * pooled[rate]:.1f}" for rate in OUTCOMES)
+        yield f"| {name} | `{labels}` | {rates} | {pooled['auc']:.3f} |"
+    yield "\nIn per cent, with no labels. The rest abstain.\n"
+
+
 def patterns_markdown(data: Path, snapshot: str) -> Iterator[str]:
     relations = [f"--relation={name}" for name in CEPRA_RELATIONS]
     output = tailsieve(
@@ -149,9 +167,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with labels/, corpus/ and hearst-isa.tsv.gz")
     parser.add_argument("--snapshot", help="a store to use, instead of building the benchmark snapshot")
+    parser.add_argument("--starter", help="a store to use, instead of building the starter snapshot")
     parser.add_argument("--folds", type=int, default=10)
     parser.add_argument("--shuffles", type=int, default=5)
-    names = [*TABLES, "patterns"]
+    names = ["defaults", *TABLES, "patterns"]
     parser.add_argument("--table", action="append", choices=names, help="print only this; repeat for more")
     given = parser.parse_args()
     wanted = given.table or names
@@ -162,6 +181,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="tailsieve-accuracy-") as scratch:
         if not given.snapshot:
             build(given.data, Path(scratch))
+        if "defaults" in wanted:
+            if not given.starter:
+                tailsieve("build", "--starter", "--out", Path(scratch, "starter"))
+            stores = {
+                "Benchmark": given.snapshot or scratch,
+                "Starter": given.starter or f"{scratch}/starter",
+            }
+            print(*defaults_markdown(given.data, stores), sep="\n", flush=True)
         for table in tables:
             for line in markdown(table, given.data, given.snapshot or scratch, given.folds, given.shuffles):
                 print(line, flush=True)
