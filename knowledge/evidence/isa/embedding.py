@@ -22,7 +22,9 @@ def _embed_term(
 ) -> None:
     """A known term has one vector, however it was written."""
     if term >= 0:
-        embed(pieces, known.text, np.int64(known.starts[term]), np.int64(known.starts[term + 1]), out)
+        embed(
+            pieces, known.text, int(np.int64(known.starts[term])), int(np.int64(known.starts[term + 1])), out
+        )
     else:
         embed(pieces, given.text, given.starts[pair], given.starts[pair + 1], out)
 
