@@ -36,6 +36,9 @@ def decide(found: Findings, scores: Scores, *, abstain: bool = True) -> Array:
     high, low = score.round(4) >= accept_from, score.round(4) < limits["reject_below"]
     mistyped = np.minimum(score, _DOUBTED_SHARE * accept_from)
     against = found.contradicted | found.unlisted | found.elsewhere
+    # Labels on a class have shown how far its list can be trusted, so there the score stands.
+    is_weighed = found.unlisted & limits["has_own_weights"]
+    doubted = np.where(is_weighed, score, doubted)
     plausible = found.supported & high & ~against & ~(found.unproven & abstain)
     is_stated = found.stated & ~against & ~(found.disjoint & low) & ~found.malformed
     rules: list[tuple[Array, Decision, Reason, Array]] = [

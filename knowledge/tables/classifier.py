@@ -19,7 +19,13 @@ REJECT_BELOW = 0.15  # The lower threshold, where no examples give another.
 # `balanced` decides where nothing may abstain. With `is_measured`, labels set the lower threshold, and a low
 # score rejects by itself.
 THRESHOLDS = np.dtype(
-    [("balanced", float), ("accept_from", float), ("reject_below", float), ("is_measured", bool)]
+    [
+        ("balanced", float),
+        ("accept_from", float),
+        ("reject_below", float),
+        ("is_measured", bool),
+        ("has_own_weights", bool),
+    ]
 )
 _DROPPED = ("sentence.states", "sentence.denies")  # Format 1 has these for isA, where they are now findings.
 _RENAMED = {"sentence.cue_leads_target": "sentence.cue_leads_object"}  # Format 1 has the old name.
@@ -96,6 +102,7 @@ class Classifier:
         """The `THRESHOLDS` of each row."""
         limits = np.empty(len(rows), THRESHOLDS)
         limits["balanced"], limits["is_measured"] = self.thresholds[rows], self.is_measured
+        limits["has_own_weights"] = rows > 0
         limits["accept_from"] = limits["balanced"] if self.accept_from is None else self.accept_from
         limits["reject_below"] = np.minimum(limits["accept_from"], self.reject_below)
         return limits

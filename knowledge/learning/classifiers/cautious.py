@@ -12,7 +12,7 @@ from tailsieve.knowledge.learning.classifiers.thresholds import ENOUGH_OF_EACH, 
 from tailsieve.knowledge.tables.classifier import Classifier
 
 _FOLDS = 5
-_SPREADS = (Spread(0.15, 0.05, 0.5), Spread(1.0, 0.7, 1.0))
+_SPREADS = (Spread(0.15, 0.05, 0.5), Spread(0.5, 0.25, 1.0))
 _STEPS = (0.5, 1.0)  # Shares of the way from the label-free weights to the fitted ones.
 _BY_CHANCE, _STANDARD_ERRORS = 0.01, 2.0
 

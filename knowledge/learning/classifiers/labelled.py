@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.evidence.isa.features import UNWEIGHTED
 from tailsieve.knowledge.judging.validator import Validator
 from tailsieve.knowledge.sources.tables import Labelled
 from tailsieve.knowledge.tables.classifier import Classifier
@@ -57,6 +58,7 @@ def labelled_samples(validator: Validator, rows: Sequence[Labelled]) -> dict[str
     samples = {}
     for name, (places, keys, values) in found.features.items():
         if (kept := is_open[places] & (found.by_text[places] == (name == "sentence"))).any():
+            values = values * ~UNWEIGHTED if name == "isa" else values
             samples[name] = Sample(values, keys, good[places], groups[places])[kept], places[kept]
     return samples
 
