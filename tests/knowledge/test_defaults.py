@@ -27,6 +27,7 @@ def judge(starter_store):
         "Mustang|isA|car",
         "Gone with the Wind|isA|novel",
         "turmeric|isA|spice",
+        "paragliding|isA|sport",
         "Ada Lovelace|isA|programmer",
         "Square|headquarteredIn|Oakland",
         "Москва|isCapitalOf|Russia",

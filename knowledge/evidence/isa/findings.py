@@ -17,10 +17,10 @@ _CLOSE = 0.35  # The cosine from which the pretrained vectors are evidence by th
 
 @kernel
 def _is_malformed(row: Block) -> bool:
-    """A fragment, a list or a word that is no noun. A title may be any of these."""
+    """A fragment, a list or an adjective. A title may be any of these, and any verb gives a noun."""
     own, of_class = row.entity_shape, row.class_shape
     is_broken = own.list + own.clause + own.ends_closed > 0
-    is_no_noun = own.head_adjective + own.head_verb > _ONLY and row.entity.curated + row.graph.attested == 0
+    is_no_noun = own.head_adjective > _ONLY and row.entity.curated + row.graph.attested == 0
     is_title = row.name.title >= _MOSTLY or row.name.capitalised > 0
     is_no_class = of_class.clause + of_class.ends_closed > 0
     is_no_class |= of_class.head_adjective + of_class.head_verb > _ONLY and row["class"].members < _SOME
