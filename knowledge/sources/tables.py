@@ -1,11 +1,10 @@
 """Tables of seeds, labels and candidates. No row is ever dropped in silence."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
-
-from msgspec import Struct
 
 from tailsieve.knowledge.sources.cells import DateColumn, read_label, read_number, read_truth
 from tailsieve.knowledge.sources.lines import BadLine, read_lines
@@ -20,12 +19,13 @@ from tailsieve.schemas.faults import RefusalError
 _Readers = dict[str, Callable[[str], Any]]
 
 
-class Labelled(Struct, frozen=True):
+@dataclass(frozen=True)
+class Labelled:
     """A candidate, and whether it holds."""
 
     candidate: Candidate
     good: bool
-    place: str = "a label"  # Its file and line.
+    place: str = field(default="a label", compare=False)  # Its file and line.
 
 
 def read_seeds(path: Path) -> list[tuple[int, Triple]]:
