@@ -1,17 +1,21 @@
-"""Where kafka-python, used plainly, would lose records or hang."""
+"""Where a Kafka client, used plainly, would lose records or hang."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from confluent_kafka import TopicPartition
 from kafka import KafkaAdminClient, KafkaProducer, errors
 
-from ops.chaos.stream import CODECS
+from ops.chaos.stream import CODECS, Stream
+from tailsieve.worker.settings import Cluster
 from tailsieve.worker.stream.loop import Worker
 from tailsieve.worker.transports.interface import TransportError
 from tailsieve.worker.transports.kafka import internals
-from tests.faults.checks import assert_exactly_once, connect, feed, work_off
+from tailsieve.worker.transports.kafka.librdkafka.reader import LibrdkafkaReader
+from tailsieve.worker.transports.kafka.transport import KafkaTransport
+from tests.faults.checks import SMALL, assert_exactly_once, connect, feed, work_off
 from tests.worker.streams import echoed, eventually, polled
 
 
@@ -107,3 +111,21 @@ def test_each_codec_with_unreadable_and_oversized_records(stream, validator, cli
     tally = work_off(stream, validator, client)
     assert tally.dead_letters["verdict_too_big"] == 1
     assert assert_exactly_once(stream).dead_letters == 1 + len(CODECS)
+
+
+def test_records_that_librdkafka_passes_over_are_read_again(broker, validator, monkeypatch, caplog):
+    seek, jumps = LibrdkafkaReader.seek, [700]
+
+    def seek_and_jump(reader, offsets):
+        seek(reader, offsets)
+        if offsets and jumps:
+            reader._consumer.incremental_unassign([TopicPartition(stream.route.topic, 0)])
+            reader._consumer.incremental_assign([TopicPartition(stream.route.topic, 0, jumps.pop())])
+
+    monkeypatch.setattr(LibrdkafkaReader, "seek", seek_and_jump)
+    with closing(Stream(broker.address, "passed-over", 1, 1)) as stream:
+        feed(stream, 1500)
+        with closing(KafkaTransport(Cluster(broker.address), stream.route, "librdkafka")) as transport:
+            Worker(transport, validator, limit=SMALL).run(until_drained=True)
+        assert_exactly_once(stream)
+    assert "passed over records" in caplog.text

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
-from confluent_kafka import OFFSET_END, Consumer, KafkaError, KafkaException, Message, TopicPartition
+import numpy as np
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
 from tailsieve.worker.settings import Cluster, Route
 from tailsieve.worker.transports.headers import pack_headers
@@ -26,6 +27,7 @@ The broker sends a larger record batch all the same, by itself.
 """
 TAKE_BYTES, MOST_TAKEN = 4 << 20, 4096  # Messages are taken by count, which their recent size sets.
 LOOKUP_SECONDS = 2
+MARKER_OFFSETS = 1  # The gap that the end of a transaction leaves.
 
 
 class LibrdkafkaReader:
@@ -36,8 +38,9 @@ class LibrdkafkaReader:
         self._cluster, self._topic = cluster, route.topic
         self.joined = self._broken = False
         self._count = 1
+        self._positions: dict[int, int] = {}
         self._attended: list[Message] = []
-        self._stopped: set[int] = set()  # A partition whose offset is gone takes no seek.
+        self._stopped: set[int] = set()  # A new partition, or one whose offset is gone, may take no seek.
         settings = {
             "group.id": route.group_id,
             "partition.assignment.strategy": "cooperative-sticky",
@@ -64,8 +67,13 @@ class LibrdkafkaReader:
             )
 
     def _on_assign(self, consumer: Consumer, added: list[TopicPartition]) -> None:
-        """They start at their ends, from where `seek` can move them at once."""
-        consumer.incremental_assign([TopicPartition(at.topic, at.partition, OFFSET_END) for at in added])
+        """They wait at offset 0 for `seek`.
+
+        A logical offset, such as the end, is looked up. With its leader away, the answer may come after the
+        seek and undo it, which would skip records.
+        """
+        consumer.incremental_assign([TopicPartition(at.topic, at.partition, 0) for at in added])
+        self._stopped |= {at.partition for at in added}
         self.joined = self.rebalanced = True
 
     def _on_revoke(self, *_: object) -> None:
@@ -112,9 +120,26 @@ class LibrdkafkaReader:
         lasts = dict(zip(records.partitions.tolist(), (records.offsets + 1).tolist(), strict=True))
         if records:
             self._count = max(min(TAKE_BYTES // int(records.sizes.max()), 4 * self._count, MOST_TAKEN), 1)
-        return Fetched(
-            records, lasts | {number: max(at, lasts.get(number, 0)) for number, at in ends.items()}
-        )
+        positions = lasts | {number: max(at, lasts.get(number, 0)) for number, at in ends.items()}
+        self._check_gaps(records, positions)
+        self._positions |= positions
+        return Fetched(records, positions)
+
+    def _check_gaps(self, records: Records, positions: Mapping[int, int]) -> None:
+        """librdkafka can jump ahead when a leader changes, and says nothing.
+
+        Compaction and aborted transactions leave gaps too, so kafka-python reads the range to tell which.
+        """
+        starts, ends, expected = {}, {}, 0
+        for number, end in positions.items():
+            offsets, start = records.offsets[records.partitions == number], self._positions[number]
+            widest = np.diff(offsets, prepend=start - 1, append=end).max() - 1
+            if widest > MARKER_OFFSETS:
+                starts[number], ends[number], expected = start, end, expected + len(offsets)
+        if starts:
+            with python_errors():
+                if sum(map(len, fetch_range(self._cluster, self._topic, starts, ends))) > expected:
+                    raise TransportError(f"librdkafka passed over records of partitions {sorted(starts)}")
 
     def _end_of(self, event: Any) -> tuple[int, int]:
         if event.error().code() == KafkaError._AUTO_OFFSET_RESET:
@@ -179,7 +204,7 @@ class LibrdkafkaReader:
                     self._consumer.incremental_assign([place])
                 else:
                     self._consumer.seek(place)
-        self.rebalanced, self._attended, self._stopped = False, [], set()
+        self.rebalanced, self._attended, self._stopped, self._positions = False, [], set(), dict(offsets)
 
     def pause(self, partitions: Iterable[int]) -> None:
         with own_errors():
