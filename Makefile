@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 MYPY_PATH := .cache/mypy-path/tailsieve
 
-.PHONY: help install demo test lint format kafka chaos accuracy schemas constraints
+.PHONY: help install demo test lint format kafka chaos accuracy fit schemas constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -44,6 +44,10 @@ chaos: $(INSTALLED) ## Put CANDIDATES through random faults for SECONDS, from SE
 accuracy: $(INSTALLED) ## Print the accuracy tables for the benchmark in DATA; SNAPSHOT skips the build
 	$(if $(DATA),,$(error Name the benchmark's folder: make accuracy DATA=FOLDER))
 	@$(BIN)/python -m ops.accuracy "$(DATA)" $(if $(SNAPSHOT),--snapshot "$(SNAPSHOT)") $(ARGS)
+
+fit: $(INSTALLED) ## Fit the shipped weights for texts on training/ in DATA; SNAPSHOT skips the build
+	$(if $(DATA),,$(error Name the benchmark's folder: make fit DATA=FOLDER))
+	@$(BIN)/python -m ops.fit "$(DATA)" $(if $(SNAPSHOT),--snapshot "$(SNAPSHOT)")
 
 schemas: $(INSTALLED) ## Write docs/schemas from the event types
 	$(BIN)/python -m tailsieve.schemas.specs docs/schemas

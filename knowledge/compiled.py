@@ -132,7 +132,7 @@ class _NoCache(caching.NullCache):  # type: ignore[misc]
 
 def _compile(function: Function, **options: Any) -> Function:
     jit: Any = numba.njit
-    compiled = jit(nogil=True, forceinline=True, error_model="numpy", **options)(function)
+    compiled = jit(nogil=True, error_model="numpy", **{"forceinline": True, **options})(function)
     try:
         compiled._cache = _DiskCache(function, _cache_folder(function.__module__))
     except OSError as error:
@@ -143,6 +143,11 @@ def _compile(function: Function, **options: Any) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function that allocates nothing, and so can do without reference counts."""
     return _compile(function, _nrt=False)
+
+
+def large_kernel(function: Function) -> Function:
+    """The same, but called and not copied into its callers, which would take long to compile."""
+    return _compile(function, _nrt=False, forceinline=False)
 
 
 def summing_kernel(function: Function) -> Function:

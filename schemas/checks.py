@@ -12,6 +12,7 @@ from tailsieve.schemas.faults import MAX_NESTING, TOO_DEEP, RefusalError
 
 MAX_TERM = 1_000
 MAX_SENTENCE = 20_000
+MAX_SOURCE_TEXT = 1_000_000
 MAX_CANDIDATES = 10_000
 MAX_GROWTH = 100
 """What a record's candidates share, counted once for each of them, beside the record's own size."""
@@ -57,6 +58,15 @@ def check_limits(candidate: Candidate) -> None:
     if candidate.sentence is not None and len(candidate.sentence) > MAX_SENTENCE:
         raise RefusalError(
             "sentence_too_long", f"`sentence` is over the limit of {MAX_SENTENCE:,} characters"
+        )
+    check_source_text(candidate.source_text)
+
+
+def check_source_text(text: str | None) -> None:
+    if text is not None and len(text) > MAX_SOURCE_TEXT:
+        raise RefusalError(
+            "sentence_too_long",
+            f"The source text is over the limit of {MAX_SOURCE_TEXT:,} characters. Split it up",
         )
 
 

@@ -16,7 +16,7 @@ from tailsieve.schemas import checks, loose
 from tailsieve.schemas.checks import MAX_GROWTH
 from tailsieve.schemas.dialect import Dialect, Translator
 from tailsieve.schemas.encoding import Format
-from tailsieve.schemas.extractors import Fields
+from tailsieve.schemas.extractors import SOURCE_TEXT, Fields
 from tailsieve.schemas.faults import UNREADABLE, Fault, RefusalError, diagnose
 from tailsieve.schemas.items import Items, Origin
 from tailsieve.schemas.loose import MSGPACK_ARRAYS, MSGPACK_MAPS
@@ -29,10 +29,11 @@ _RUNS = re.compile(rb"(?P<json>\{+)|(?P<msgpack>[%b]+)|." % bytes(sorted(MSGPACK
 
 
 class _Plain(NamedTuple):
-    """An item, written as a plain candidate."""
+    """An item, written as a plain candidate. A source text from around it is not repeated in each verdict."""
 
     text: bytes
     origin: Origin
+    source_text: str | None = None
 
 
 class RecordDecoder:
@@ -63,7 +64,7 @@ class RecordDecoder:
         single items, set apart from their records.
         """
         items, texts, apart = Items(), list[bytes](), apart or {}
-        sources: list[Format] = []
+        sources, around = list[Format](), dict[int, str]()
         for rows, source in self._runs(values, apart):
             if source:
                 whole = cast(list[bytes], values[rows.start : rows.stop])
@@ -79,13 +80,15 @@ class RecordDecoder:
                         items.faults.append((rows.start, entry))
                     else:
                         items.add_origin(rows.start, entry.origin)
+                        if entry.source_text:
+                            around[len(texts)] = entry.source_text
                         texts.append(entry.text)
                         sources.append(loose.format_of(value))
                         most_bytes -= len(entry.text)
             items.records = rows.stop
             if len(texts) + len(items.faults) >= most_items or most_bytes <= 0:
                 break
-        self._read(items, texts, sources, apart)
+        self._read(items, texts, sources, around, apart)
         self._name_other_shapes(items, values, apart)
         return items
 
@@ -99,7 +102,12 @@ class RecordDecoder:
         return ((range(*run.span()), cast(Format | None, run.lastgroup)) for run in _RUNS.finditer(firsts))
 
     def _read(
-        self, items: Items, texts: list[bytes], sources: list[Format], apart: Mapping[int, Origin]
+        self,
+        items: Items,
+        texts: list[bytes],
+        sources: list[Format],
+        around: Mapping[int, str],
+        apart: Mapping[int, Origin],
     ) -> None:
         failed = set()
         for source, run in groupby(sources):
@@ -114,6 +122,8 @@ class RecordDecoder:
                 else:
                     items.faults.append(items.fault_at(place, *diagnose(error, texts[place])))
                 failed.add(place)
+        for place in around.keys() - failed:
+            items.candidates[place].source_text = around[place]
         items.drop(failed)
         items.sort_faults()
 
@@ -157,7 +167,8 @@ class RecordDecoder:
         repeated = 0
         for parts, around in documents:
             shared = loose.dump(around, source) if around else None
-            repeated += len(parts) * len(shared or b"")
+            echoed = {name: field for name, field in around.items() if name != SOURCE_TEXT}
+            repeated += len(parts) * (len(loose.dump(echoed, source)) if echoed else 0)
             if repeated > MAX_GROWTH * len(record):
                 raise RefusalError(
                     "too_many_candidates",
@@ -177,7 +188,12 @@ class RecordDecoder:
     def _translate(self, item: Any, around: Fields, source: Format, origin: Origin) -> _Plain | Fault:
         """The item is written as a plain candidate, and so meets the same checks as one."""
         try:
-            return _Plain(loose.dump(self._translator.read(item, around), source), origin)
+            fields = self._translator.read(item, around)
+            is_apart = isinstance(fields.get(SOURCE_TEXT), str) and not (
+                isinstance(item, dict) and SOURCE_TEXT in item
+            )
+            checks.check_source_text(text := fields.pop(SOURCE_TEXT) if is_apart else None)
+            return _Plain(loose.dump(fields, source), origin, text)
         except UNREADABLE as error:
             return self._fault(error, origin)
 

@@ -7,7 +7,16 @@ from typing import Any, NamedTuple
 from tailsieve.schemas.checks import TERMS
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Candidate
-from tailsieve.schemas.extractors import MISSING, OWN, SHAPES, Fields, Fixed, is_graphrag_edge, look_up
+from tailsieve.schemas.extractors import (
+    MISSING,
+    OWN,
+    SHAPES,
+    Fields,
+    Fixed,
+    is_graphrag_edge,
+    look_up,
+    source_text,
+)
 from tailsieve.schemas.faults import RefusalError
 
 REVERB = "reverb"  # A table, which its reader turns into plain candidates.
@@ -86,7 +95,8 @@ class Translator:
         return [tuple(path for path in own if isinstance(path, str)) for own in paths]
 
     def other_columns(self) -> list[str]:
-        return [path for layout in self._shape.layouts for path in layout.values() if isinstance(path, str)]
+        paths = (path for layout in self._shape.layouts for path in layout.values())
+        return [*(path for path in paths if isinstance(path, str)), *self._shape.texts]
 
     def column_of(self, name: str) -> str:
         return path if isinstance(path := self._paths.get(name), str) else name
@@ -117,9 +127,11 @@ class Translator:
             isinstance(item, list) and len(item) != 3 and not self._paths
         ):
             raise RefusalError("invalid_candidate", "Expected an object, or an array of three terms")
-        fields = shared | {
-            name: value for name, value in own.items() if value is not None or name not in shared
-        }
+        fields = (
+            source_text(own, *self._shape.texts)
+            | shared
+            | {name: value for name, value in own.items() if value is not None or name not in shared}
+        )
         for name, path in layout.items():
             value = look_up(item, path)
             if value is MISSING or value is None:

@@ -28,11 +28,15 @@ Reason = Literal[
     "not_listed",
     "modifier_conflict",
     "malformed_phrase",
+    "hedged",
 ]
 
 
 class Candidate(Struct, omit_defaults=True, gc=False):
-    """A fact that an extractor proposes. The triple reads as English."""
+    """A fact that an extractor proposes. The triple reads as English.
+
+    A `sentence` must state it. A `source_text`, such as a document's chunk, need not spell out a known fact.
+    """
 
     subject: str
     relation: str
@@ -44,6 +48,14 @@ class Candidate(Struct, omit_defaults=True, gc=False):
     confidence: float | None = None
     extractor: str | None = None
     negated: bool | None = None
+    source_text: str | None = None
+
+
+def text_of(candidate: Candidate) -> str | None:
+    """What it is judged against: its sentence, or else its source text. A blank one is none."""
+    if candidate.sentence and not candidate.sentence.isspace():
+        return candidate.sentence
+    return candidate.source_text if candidate.source_text and not candidate.source_text.isspace() else None
 
 
 class Triple(Struct, frozen=True, gc=False):
@@ -58,7 +70,7 @@ class Evidence(Struct, omit_defaults=True, gc=False):
     """The similarity, from 0 to 1, of each context to the seeds'. Null where there is no evidence.
 
     For a binary relation, `concept` is the pair's joint context. Where there is evidence, it also has each
-    argument's type score and the confidence of the best pattern.
+    argument's type score and the confidence of the best pattern. `entailment` is the reader's own probability.
     """
 
     isa: float | None
@@ -67,6 +79,7 @@ class Evidence(Struct, omit_defaults=True, gc=False):
     subject_type: float | None = None
     object_type: float | None = None
     pattern: float | None = None
+    entailment: float | None = None
 
 
 class Claim(Struct, gc=False):
@@ -82,6 +95,14 @@ class Claims(Struct, omit_defaults=True, gc=False):
 
     subject_type: Claim | None = None
     object_type: Claim | None = None
+
+
+class Span(Struct, gc=False):
+    """The part of a candidate's text that its verdict rests on. Places count Unicode code points, from 0."""
+
+    start: int
+    end: int
+    text: str
 
 
 class Source(Struct, omit_defaults=True, gc=False):
@@ -110,3 +131,4 @@ class Verdict(Struct, omit_defaults=True, gc=False):
     source: Source | None = None
     corrected: Triple | None = None
     claims: Claims | None = None
+    span: Span | None = None

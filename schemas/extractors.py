@@ -7,6 +7,7 @@ from tailsieve.schemas.checks import TERMS
 
 Fields = dict[Any, Any]
 MISSING: Any = object()
+SOURCE_TEXT = "source_text"
 
 
 class Fixed(NamedTuple):
@@ -41,14 +42,29 @@ def _terms_found(layout: Layout, item: Any) -> int:
 
 def common_fields(document: Fields) -> Fields:
     """A document's sentence and the like hold for all its triples. Its other fields travel as `record`."""
-    shared = {name: document.pop(name) for name in ("sentence", "extractor", "negated") if name in document}
+    names = ("sentence", SOURCE_TEXT, "extractor", "negated")
+    shared = {name: document.pop(name) for name in names if name in document}
     return shared | ({"record": document} if document else {})
+
+
+def _texts_in(value: Any) -> list[str]:
+    """A text, an object with a `text`, or a list of either."""
+    parts = value if isinstance(value, list) else [value]
+    texts = (each.get("text") if isinstance(each, dict) else each for each in parts)
+    return [text for text in texts if isinstance(text, str) and text]
+
+
+def source_text(item: Any, *paths: str) -> Fields:
+    """All the text at these paths, as a candidate's field."""
+    texts = [text for path in paths for text in _texts_in(look_up(item, path))]
+    return {SOURCE_TEXT: "\n\n".join(texts)} if texts else {}
 
 
 class Shape(NamedTuple):
     """A record holds documents. Each is one triple, or lists several at the path `listed`.
 
-    `share` gives the fields that listed triples take from the rest of their document.
+    `share` gives the fields that listed triples take from the rest of their document. `texts` are the paths
+    at which a triple has its own source text.
     """
 
     title: str
@@ -58,6 +74,7 @@ class Shape(NamedTuple):
     share: Callable[[Fields], Fields] = common_fields
     subdivide: Callable[[Any], list[Any]] = lambda document: [document]
     untyped: str | None = None  # The type of a node that has none.
+    texts: Sequence[str] = ()
 
     def layout_of(self, item: Any) -> Layout:
         return max(self.layouts, key=lambda layout: _terms_found(layout, item))
@@ -75,12 +92,17 @@ class Shape(NamedTuple):
 
 
 def _langchain_share(document: Fields) -> Fields:
-    """`page_content` is a whole chunk, which need not spell a fact out, so it is not taken for a sentence."""
     source = document.get("source")
     kept = {
         name: source[name] for name in ("id", "metadata") if isinstance(source, dict) and source.get(name)
     }
-    return {"record": kept} if kept else {}
+    return source_text(source, "page_content") | ({"record": kept} if kept else {})
+
+
+def _llamaindex_share(node: Fields) -> Fields:
+    return source_text(node, "text", "text_resource") | (
+        {"record": {"id_": node["id_"]}} if "id_" in node else {}
+    )
 
 
 def _corenlp_sentences(document: Any) -> list[Any]:
@@ -143,11 +165,15 @@ SHAPES = {
             ),
             _IN_ORDER,
         ],
+        listed="metadata.relations",
+        share=_llamaindex_share,
         untyped="entity",
     ),
     "rebel": Shape("REBEL's output", [_layout("head", "type", "tail", **_HEAD_AND_TAIL)]),
     "graphrag": Shape(
-        "a GraphRAG entity", [_layout(name, Fixed("isA"), "type") for name in ("title", "name")]
+        "a GraphRAG entity",
+        [_layout(name, Fixed("isA"), "type") for name in ("title", "name")],
+        texts=("description", "text_units", "text_unit", "text"),
     ),
     "corenlp": Shape(
         "CoreNLP's output",

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from tailsieve.schemas.checks import MAX_CANDIDATES, MAX_SENTENCE, MAX_TERM
+from tailsieve.schemas.checks import MAX_CANDIDATES, MAX_SENTENCE, MAX_SOURCE_TEXT, MAX_TERM
 from tailsieve.schemas.dead_letter import DeadLetter
 from tailsieve.schemas.events import Candidate, Verdict
 
@@ -79,6 +79,7 @@ def _definitions(events: list[type], ref_template: str) -> dict[str, Any]:
         for term in ("subject", "relation", "object"):
             fields[term] |= {"type": ["string", "number"], "maxLength": MAX_TERM, "pattern": r"\S"}
         fields["sentence"]["maxLength"] = MAX_SENTENCE
+        fields["source_text"]["maxLength"] = MAX_SOURCE_TEXT
     if "Verdict" in definitions:
         definitions["Verdict"]["properties"]["score"] |= {"minimum": 0, "maximum": 1}
     return definitions

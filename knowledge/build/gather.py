@@ -18,11 +18,13 @@ from tailsieve.knowledge.sources.counts import read_counts
 from tailsieve.knowledge.sources.facts import Curated, related_words, wordnet_facts, wordnet_places
 from tailsieve.knowledge.sources.grammar import record_grammar, wordnet_lexicon
 from tailsieve.knowledge.sources.ledger import Ledger, Spelling, write_part
+from tailsieve.knowledge.sources.synonyms import named_things, synonym_pairs
 from tailsieve.knowledge.sources.taxonomy import Taxonomy, gloss_documents
 from tailsieve.knowledge.sources.wordnet import WordNet, read_wordnet
 from tailsieve.knowledge.store import Provenance
 from tailsieve.knowledge.tables.catalogue import Catalogue, cue_words
 from tailsieve.knowledge.tables.terms import Origin
+from tailsieve.knowledge.tables.thesaurus import thesaurus_of
 from tailsieve.knowledge.text.keys import among
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
@@ -53,6 +55,7 @@ def _facts(recipe: Recipe, wordnet: WordNet, catalogue: Catalogue) -> Curated:
     curated.relatives = related_words(
         wordnet, {word for each in catalogue.relations for word in cue_words(each)}
     )
+    curated.thesaurus = thesaurus_of(named_things(wordnet), list(synonym_pairs(wordnet)))
     return curated
 
 

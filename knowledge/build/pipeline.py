@@ -30,10 +30,12 @@ from tailsieve.knowledge.tables.catalogue import Catalogue, read_relations
 from tailsieve.knowledge.tables.classifier import Models
 from tailsieve.knowledge.tables.embeddings import EMBEDDINGS
 from tailsieve.knowledge.tables.exclusions import EXCLUSIONS
+from tailsieve.knowledge.tables.fitted import shipped
 from tailsieve.knowledge.tables.known import write_known
 from tailsieve.knowledge.tables.learned import write_learned
 from tailsieve.knowledge.tables.pairs import PAIRS
 from tailsieve.knowledge.tables.terms import CONCEPTUALISER, GLOSSARY, TABLES, Tables
+from tailsieve.knowledge.tables.thesaurus import THESAURUS
 from tailsieve.schemas.errors import TailsieveError
 
 _BYTES_FOR_AN_ENTRY = 4000  # One entry of a block may grow into dozens, in several temporary arrays.
@@ -115,9 +117,14 @@ def build_snapshot(
         relations = builder.build(seeds, shards, progress)
         progress.stage("Writing the snapshot")
         write_knowledge(draft, derived, types.knowledge, relations, space)
+        if gathered.curated.thesaurus:
+            THESAURUS.write(draft, gathered.curated.thesaurus)
         models = {"isa": types.classifier, **relations.models}
         published = draft.publish(
-            Models({name: model.stored() for name, model in models.items()}).encoded(),
+            Models(
+                {name: model.stored() for name, model in models.items()}
+                | {"text": shipped().classifiers["text"]}
+            ).encoded(),
             settings=_SETTINGS,
             sources=gathered.sources,
             counts=_counts(derived.tables) | relations.counts,

@@ -1,6 +1,6 @@
 """What a stage is given, and what it gives."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol
 
@@ -9,8 +9,9 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.arguments import Argument
 from tailsieve.knowledge.evidence.blocks import blank, block, feature_names
-from tailsieve.knowledge.evidence.passages import Passages
+from tailsieve.knowledge.evidence.links.checking import Checked
 from tailsieve.knowledge.store import Snapshot
+from tailsieve.knowledge.tables.catalogue import Naming
 from tailsieve.knowledge.tables.classifier import Classifier, Models
 from tailsieve.knowledge.tables.learned import Learned
 from tailsieve.schemas.events import Evidence
@@ -40,7 +41,8 @@ class Facts:
     relations: Array  # A key for each, whatever its spelling, known or not.
     typed: Array
     groups: list[Group]
-    passages: Passages
+    with_text: Array
+    namings: list[Naming]  # For each of the rows `with_text`.
 
 
 class Features(NamedTuple):
@@ -75,9 +77,6 @@ class Findings:
     unlisted: Array
     elsewhere: Array
     unproven: Array
-    # Its sentence plainly states it, or plainly denies it.
-    stated: Array
-    denied: Array
     # An argument is known as something else, or as the right thing.
     odd_subject: Array
     odd_object: Array
@@ -91,27 +90,47 @@ class Findings:
     by_pattern: Array
     extracted: Array
     has_other_values: Array
-    # The candidate's text decides, and whether it fails to link the arguments at all.
+    # What kind of candidate it is. A pronoun for a subject is no mistake if the text has it too.
+    is_typed: Array
     by_text: Array
-    unstated: Array
+    chunked: Array
+    by_pronoun: Array
+    # Its text plainly states it, denies it or states the other order, or does not assert it.
+    stated: Array
+    sure: Array  # So plainly that no reader need see it.
+    denied: Array
+    turned: Array
+    hedged: Array
+    # Its text lacks a name or a number, lacks most of the object, or has wording learnt as another relation's.
+    absent: Array
+    silent: Array
+    otherwise: Array
+    # One sentence has the arguments and the relation's words; or something in it points elsewhere.
+    worded: Array
+    astray: Array
+    # The rows for the reader, those that it has read, and those that it may not accept.
+    is_open: Array
+    read: Array
+    disputed: Array
 
     def __init__(self, count: int) -> None:
         names = Findings.__annotations__
         vars(self).update(zip(names, np.zeros((len(names), count), bool), strict=True))
         self.features: dict[str, Features] = {}
         self.shown = blank(count, SHOWN) * np.nan  # A verdict's `evidence`.
-        self.patterns: dict[int, list[int]] = {}  # The learnt patterns that match a row, best first.
-
-    def take(self, rows: Array, other: "Findings", chosen: Array) -> None:
-        """These rows get the truths and the shown evidence of the other's chosen ones."""
-        for name in (*Findings.__annotations__, "shown"):
-            getattr(self, name)[rows] = getattr(other, name)[chosen]
+        self.patterns: dict[int, Sequence[int]] = {}  # The learnt patterns that match a row, best first.
+        self.spans = np.full((count, 2), -1)  # The characters of its text that a row's verdict rests on.
+        self.checked: Checked | None = None  # The rows with a text, as the quick check read them.
 
 
 class Stage(Protocol):
-    """One kind of evidence. `classifiers` names those that it gives features to, with their layouts."""
+    """One kind of evidence. `classifiers` names those that it gives features to, with their layouts.
+
+    `text_cost` is the most that it spends on a row with a text, in plain isA candidates.
+    """
 
     classifiers: ClassVar[Layouts]
+    text_cost: ClassVar[int]
 
     @classmethod
     def open(cls, snapshot: Snapshot) -> "Stage | None":

@@ -1,64 +1,208 @@
-"""A batch's texts, each tokenised and tagged once, however many candidates share it."""
+"""A batch's texts and names as one table of tokens. Each is read once, however many candidates share it."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from tailsieve.knowledge.compiled import Array, kernel, large_kernel
+from tailsieve.knowledge.tables.terms import Tables, Trait
+from tailsieve.knowledge.tables.thesaurus import MOST_NAME_WORDS, Keyed
+from tailsieve.knowledge.tables.vectors import HALF
+from tailsieve.knowledge.text import roles
 from tailsieve.knowledge.text import wordclasses as tags
-from tailsieve.knowledge.text.keys import Stems, term_keys
+from tailsieve.knowledge.text.keys import chain, find, find_all, term_keys
 from tailsieve.knowledge.text.lexicon import Lexicon
-from tailsieve.knowledge.text.negation import without_contractions
-from tailsieve.knowledge.text.spelling import without_invisibles
-from tailsieve.knowledge.text.tagging import tag_texts
+from tailsieve.knowledge.text.quantities import QUANTITY, find_quantities
+from tailsieve.knowledge.text.tagging import tag_tokens
+from tailsieve.knowledge.text.tokens import Tokens, tokenise
+from tailsieve.knowledge.text.words import WORD, read_words
 
+TOKEN = np.dtype(
+    [
+        *((name, WORD[name]) for name in WORD.names or ()),
+        ("key", np.uint64),  # As a term of the snapshot.
+        ("opening", np.int32),  # The first token of its sentence, and the `END` that closes it.
+        ("closing", np.int32),
+        ("topic", np.int32),  # The name that a pronoun here would stand for, or -1.
+        ("quantity", np.int32),  # The quantity that it is part of, or -1.
+        ("thing", np.int32),  # The thesaurus's number for a name that starts here, or 0.
+        ("thing_size", np.uint8),
+        ("initial", np.uint8),
+        ("tag", np.uint8),
+        ("verb", np.uint8),  # The share of its uses as a verb, in 255ths.
+    ],
+    align=True,
+)
+END, COMMA, OPEN, CLOSE, QUOTE, MARK, POSSESSIVE, NAME, THE, A, DETERMINER, BE, AND, OF, ADVERB, AUXILIARY = (
+    tags.END + tags.COMMA + tags.OPEN + tags.CLOSE + tags.QUOTE + tags.MARK + tags.POSSESSIVE + tags.NAME
+    + tags.THE + tags.A + tags.DETERMINER + tags.BE + tags.CONJUNCTION + tags.OF + tags.ADVERB + tags.AUXILIARY
+).encode()  # fmt: skip
+MARKS = (END, COMMA, OPEN, CLOSE, QUOTE, MARK, POSSESSIVE)
+PREPOSITIONS = tuple(tags.PREPOSITIONS.encode())
 _LEXICON = Lexicon()
+_UNKNOWN_VERB = 64
+_NEWLINE, _HYPHEN, _STOP = b"\n-."
 
 
-@dataclass(frozen=True)
-class Passage:
-    """A key and a tag for each token. A mark's key is 0."""
+class Table(NamedTuple):
+    """What the kernels read."""
 
-    keys: list[int]
-    tags: str
-    questions: list[int]  # The places of its question marks.
-
-    def asks(self, end: int) -> bool:
-        return end in self.questions
-
-    @cached_property
-    def places(self) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = {}
-        for place, key in enumerate(self.keys):
-            found.setdefault(key, []).append(place)
-        return found
-
-    @cached_property
-    def names(self) -> list[tuple[int, int]]:
-        """Where each run of capitalised words starts and ends."""
-        return [run.span() for run in re.finditer(f"{tags.NAME}+", self.tags)]
+    tokens: Array
+    letters: Array
+    quantities: Array
 
 
-class Passages:
-    def __init__(self, stems: Stems) -> None:
-        self._stems, self._read = stems, dict[str, Passage]()
+class Passages(NamedTuple):
+    """The tokens of piece i are `split.starts[i] : split.starts[i + 1]`, and the last of them is an `END`."""
 
-    def read(self, texts: Sequence[str]) -> list[Passage]:
-        if new := [text for text in dict.fromkeys(texts) if text not in self._read]:
-            tagged = tag_texts([without_contractions(without_invisibles(text)) for text in new], _LEXICON)
-            keys = term_keys([word.lower() for word in tagged.vocabulary], self._stems)[
-                tagged.tokens
-            ].tolist()
-            starts, asking = (
-                tagged.starts.tolist(),
-                np.array([word == "?" for word in tagged.vocabulary])[tagged.tokens],
-            )
-            for text, start, end in zip(new, starts, [*starts[1:], len(keys)], strict=True):
-                self._read[text] = Passage(
-                    keys[start:end],
-                    tagged.tags[start:end],
-                    np.flatnonzero(asking[start:end]).tolist() if "?" in text else [],
-                )
-        return [self._read[text] for text in texts]
+    split: Tokens
+    table: Table
+
+    def text(self, first: int, end: int) -> str:
+        return self.split.joined[self.split.offsets[first, 0] : self.split.offsets[end - 1, 1]]
+
+
+@kernel
+def is_name(token: Array) -> bool:
+    is_plain = token["roles"] & (roles.NAMELIKE | roles.OPENS) == roles.OPENS or token["roles"] & roles.MONTH
+    return bool(token["tag"] == NAME and not is_plain)
+
+
+@kernel
+def _is_false_end(tokens: Array, codes: Array, offsets: Array, at: int) -> bool:
+    """A line that was wrapped, or the stop of an abbreviation."""
+    before, after, code = tokens[at - 1], tokens[at + 1], codes[offsets[at, 0]]
+    goes_on = after["tag"] == COMMA or (after["length"] > 0 and after["initial"] == codes[offsets[at + 1, 0]])
+    goes_on &= not after["roles"] & roles.NUMERIC
+    if code == _NEWLINE:
+        is_unfinished = before["tag"] == COMMA or before["roles"] & roles.LIGHT != 0
+        return before["tag"] != END and (goes_on or (is_unfinished and after["length"] > 0))
+    return goes_on and (
+        after["tag"] == COMMA or (code == _STOP and before["length"] <= 4 and is_name(before))
+    )
+
+
+@large_kernel
+def _mark_sentences(tokens: Array, codes: Array, offsets: Array, first: int, end: int) -> None:
+    opening, has_word = first, False
+    for at in range(first, end):
+        token = tokens[at]
+        if token["tag"] == END and first < at < end - 1 and _is_false_end(tokens, codes, offsets, at):
+            token["tag"] = QUOTE
+        if at > first and offsets[at, 0] - 1 == offsets[at - 1, 1] and codes[offsets[at, 0] - 1] == _HYPHEN:
+            token["roles"] |= roles.HYPHENED
+        if not has_word and token["length"]:
+            token["roles"], has_word = token["roles"] | roles.OPENS, True
+        if token["tag"] == END:
+            for each in range(opening, at + 1):
+                tokens[each]["opening"], tokens[each]["closing"] = opening, at
+            opening, has_word = at + 1, False
+
+
+@large_kernel
+def _mark_topics(tokens: Array, first: int, end: int) -> None:
+    """The topic is the last name to have led a sentence. `CROWDED`: another could be meant as well."""
+    topic, is_led, is_crowded, in_phrase = -1, False, False, False
+    for at in range(first, end):
+        token, before = tokens[at], tokens[max(at - 1, first)]
+        token["topic"] = topic
+        token["roles"] |= roles.CROWDED * is_crowded
+        is_word = token["tag"] not in MARKS
+        if is_name(token) and not (at > first and is_name(before)):
+            if not is_led and not in_phrase:
+                topic, is_led, is_crowded = at, True, False
+            elif not in_phrase and before["tag"] not in (COMMA, OPEN, QUOTE, THE, A, NAME):
+                is_crowded = True
+        elif token["tag"] == POSSESSIVE and topic >= 0 and at - topic <= 4:
+            is_crowded = True
+        elif token["roles"] & roles.REFERS and not in_phrase:
+            is_led = True
+        if token["tag"] in (END, COMMA):
+            is_led, in_phrase = is_led and token["tag"] == COMMA, False
+        elif is_word and token["tag"] != THE and not is_name(token):
+            in_phrase = token["roles"] & roles.PLACES != 0 or (in_phrase and not is_led)
+
+
+@large_kernel
+def _mark_things(tokens: Array, names: Keyed, first: int, end: int, is_text: bool) -> None:
+    for at in range(first, end):
+        needed = roles.ACRONYM if tokens[at]["roles"] & roles.LIGHT else roles.CAPITALISED
+        if tokens[at]["length"] == 0 or (is_text and not tokens[at]["roles"] & needed):
+            continue
+        key = np.uint64(0)
+        for last in range(at, min(at + MOST_NAME_WORDS, end)):
+            if tokens[last]["length"] == 0:
+                break
+            key = chain(key, tokens[last]["spelling"])
+            entry = find(names.index, key)
+            if entry >= 0:
+                tokens[at]["thing"], tokens[at]["thing_size"] = int(names.numbers[entry]), last + 1 - at
+
+
+@large_kernel
+def _mark(tokens: Array, codes: Array, offsets: Array, starts: Array, texts: int, names: Keyed) -> None:
+    for piece in range(len(starts) - 1):
+        first, end = starts[piece], starts[piece + 1]
+        _mark_sentences(tokens, codes, offsets, first, end)
+        _mark_things(tokens, names, first, end, piece < texts)
+        if piece < texts:
+            _mark_topics(tokens, first, end)
+
+
+def _word_table(vocabulary: list[str], tables: Tables) -> tuple[Array, Array]:
+    read, letters = read_words(vocabulary)
+    words = np.zeros(len(read), TOKEN)
+    words[list(WORD.names or ())] = read
+    words["key"], words["quantity"] = term_keys(list(map(str.lower, vocabulary)), tables.stems), -1
+    words["initial"] = letters[read["at"]] * (read["length"] > 0)
+    terms = find_all(tables.terms, words["key"])
+    traits, is_known = tables.traits[terms], terms >= 0
+    words["verb"] = np.where(is_known, traits[:, Trait.VERB], _UNKNOWN_VERB)
+    is_capitalised = np.array([word[0].isupper() for word in vocabulary], bool)
+    is_acronym = np.array(list(map(str.isupper, vocabulary)), bool) & (read["length"] > 1)
+    is_plain = read["roles"] & (roles.LIGHT | roles.TITLE | roles.SUFFIX | roles.NUMERIC | roles.MONTH) > 0
+    is_namelike = is_capitalised & ~is_plain & (~is_known | (traits[:, Trait.NAME] >= HALF))
+    words["roles"] |= (
+        roles.CAPITALISED * is_capitalised
+        | roles.ACRONYM * is_acronym
+        | roles.NAMELIKE * is_namelike
+        | roles.KNOWN * is_known
+    )
+    return words, letters
+
+
+def read_passages(texts: Sequence[str], names: Sequence[str], tables: Tables, things: Keyed) -> Passages:
+    """The texts are the first pieces, and the names follow. No quantity is read yet."""
+    split = tokenise([*texts, *names])
+    words, letters = _word_table(split.vocabulary, tables)
+    tokens = words.take(split.ids)
+    tokens["tag"] = np.frombuffer(tag_tokens(split, _LEXICON).tags.encode(), np.uint8)
+    _mark(tokens, split.codes, split.offsets, split.starts, len(texts), things)
+    return Passages(split, Table(tokens, letters, np.zeros(0, QUANTITY)))
+
+
+def has_numbers(passages: Passages) -> Array:
+    """For each piece."""
+    bits = np.bitwise_or.reduceat(passages.table.tokens["roles"], passages.split.starts[:-1])
+    return np.asarray(bits & roles.NUMERIC > 0)
+
+
+@large_kernel
+def _mark_quantities(tokens: Array, places: Array) -> None:
+    for quantity in range(len(places)):
+        for at in range(places[quantity, 0], places[quantity, 1]):
+            tokens[at]["quantity"] = quantity
+
+
+def with_quantities(passages: Passages, pieces: Array) -> Passages:
+    """Reads those of these pieces."""
+    split, found = passages.split, list[tuple[int, int, object]]()
+    ends = split.offsets[split.starts[pieces + 1] - 1, 0]
+    for start, end in zip(split.bases[pieces].tolist(), ends.tolist(), strict=True):
+        found += find_quantities(split.joined, start, end)
+    starts, stops, quantities = zip(*found, strict=True) if found else ((), (), ())
+    firsts = np.searchsorted(split.offsets[:, 1], np.array(starts, np.int32), side="right")
+    places = np.column_stack([firsts, np.searchsorted(split.offsets[:, 0], np.array(stops, np.int32))])
+    _mark_quantities(passages.table.tokens, places)
+    return Passages(split, passages.table._replace(quantities=np.array(list(quantities), QUANTITY)))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsieve.knowledge.evidence.interface import Explained
+from tailsieve.knowledge.judging.policy import BY_KNOWLEDGE, BY_TEXT, LEVELS
 from tailsieve.knowledge.judging.validator import Validator
 from tailsieve.schemas.events import Candidate, Verdict
 
@@ -27,9 +28,14 @@ def explain(validator: Validator, candidate: Candidate) -> Explanation:
     """The verdict, with the seeds, the shared contexts or patterns, and each feature's share."""
     assessed, verdicts = validator.assess([candidate])
     findings, shares = validator.explain_stages(assessed), []
-    if assessed.found.unknown_relation[0] or assessed.found.negated[0]:
+    found = assessed.found
+    if verdicts.because("unknown_relation", "negated")[0]:
         findings = {"Known relations": validator.relation_names()}
-    for name, (rows, keys, features) in list(assessed.found.features.items())[-1:]:
+    by_text = found.by_text[0] and (found.read[0] or not found.is_typed[0])
+    scored = [
+        item for item in found.features.items() if LEVELS[item[0]] == (BY_TEXT if by_text else BY_KNOWLEDGE)
+    ]
+    for name, (rows, keys, features) in scored[-1:]:
         model, values = validator.models[name], np.append(features, 1.0)
         log_odds = (model.weights[model.rows(keys)[0]] * values).tolist() if len(rows) else []
         shares = [

@@ -8,6 +8,16 @@ from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.interface import Facts, Findings
 from tailsieve.knowledge.judging.policy import Scores
 from tailsieve.knowledge.judging.verdicts import Verdicts
+from tailsieve.schemas.events import Reason
+
+_SETTLED: tuple[Reason, ...] = (
+    "labelled",
+    "known_fact",
+    "pattern_match",
+    "stated_by_sentence",
+    "not_a_value",
+    "swapped",
+)
 
 
 class Assessed(NamedTuple):
@@ -22,9 +32,7 @@ class Assessed(NamedTuple):
 def worth_turning(forward: Assessed) -> Array:
     """The rows of binary relations that are not clearly right as they stand."""
     rows = np.concatenate([np.zeros(0, np.int64), *(group.rows for group in forward.facts.groups)])
-    return np.sort(
-        rows[~forward.verdicts.because("labelled", "known_fact", "pattern_match", "not_a_value")[rows]]
-    )
+    return np.sort(rows[~forward.verdicts.because(*_SETTLED)[rows]])
 
 
 def scores_higher(forward: Assessed, rows: Array, backward: Assessed) -> Array:
@@ -45,8 +53,12 @@ def is_reversed(forward: Assessed, rows: Array, backward: Assessed) -> Array:
     )
     better = (
         verdicts.decided("accept")
-        & scores_higher(forward, rows, backward)
+        & (scores_higher(forward, rows, backward) | found.by_text[rows])
         & (is_known | is_said | is_likelier)
     )
-    misplaced = forward.verdicts.because("wrong_subject_type", "wrong_object_type")[rows]
+    # With a text, an order that is merely likelier may still be the wrong one.
+    better &= is_known | ~found.by_text[rows]
+    misplaced = (
+        forward.verdicts.because("wrong_subject_type", "wrong_object_type")[rows] & ~found.by_text[rows]
+    )
     return np.asarray(better | (misplaced & fits & verdicts.decided("abstain")))

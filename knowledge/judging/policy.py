@@ -9,79 +9,168 @@ import numpy as np
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.interface import Findings
-from tailsieve.knowledge.judging.verdicts import DECISIONS, OUTCOME, REASONS
+from tailsieve.knowledge.judging.verdicts import DECISIONS, OUTCOME, REASONS, because
 from tailsieve.knowledge.tables.classifier import KNOWN_SCORE, VETOED_SHARE
 from tailsieve.schemas.events import Decision, Reason
 
 _OTHER_VALUES_SHARE = 0.45  # What is left of a score if the subject is known only with other objects.
 _DOUBTED_SHARE = 0.49  # What is left of it where a finding speaks against the fact.
-_STATED_SCORE = 0.8  # The least that a fact scores if its sentence plainly states it.
+_STATED_SCORE = 0.8  # The least that an isA fact scores if its sentence plainly states it.
+_PLAIN_SHARE = 0.6  # A plain statement needs this share of the score that other wording does.
+_ACCEPT, _REJECT, _ABSTAIN = map(DECISIONS.index, ("accept", "reject", "abstain"))
+# No text changes these.
+_FINAL: tuple[Reason, ...] = (
+    "labelled",
+    "swapped",
+    "not_an_entity",
+    "not_a_value",
+    "negated",
+    "contradicts_known_fact",
+)
+BY_KNOWLEDGE, BY_TEXT = 0, 1
+LEVELS = {"isa": BY_KNOWLEDGE, "pair": BY_KNOWLEDGE, "text": BY_TEXT, "reader": BY_TEXT}
+"""Which of a row's two scores each classifier gives."""
 
 
 class Scores(NamedTuple):
-    """Each row's probability, and the `THRESHOLDS` of the classifier that gave it."""
+    """For each level and row: the probability, and the `THRESHOLDS` of the classifier that gave it."""
 
     probability: Array
     thresholds: Array
 
 
-def decide(found: Findings, scores: Scores, *, abstain: bool = True) -> Array:
-    """An `OUTCOME` for each row, from the first rule that holds. Without `abstain`, the score decides."""
-    text, bare, limits = found.by_text, ~found.by_text, scores.thresholds
-    score = scores.probability * ~found.unstated
-    vetoed, doubted = VETOED_SHARE * score, _DOUBTED_SHARE * score
-    known = np.where(text, score, np.maximum(score, KNOWN_SCORE))
-    score = np.where(found.has_other_values & bare & ~found.extracted, _OTHER_VALUES_SHARE * score, score)
-    accept_from = limits["accept_from" if abstain else "balanced"]
+class Decided(NamedTuple):
+    outcomes: Array
+    is_open: Array  # The rows with a text that nothing has settled for sure.
+
+
+class _Rule(NamedTuple):
+    holds: Array
+    decision: Decision | None  # With None, the verdict from the snapshot's knowledge stands.
+    reason: Reason | None
+    score: Array
+
+
+def _first(rules: list[_Rule], standing: Array) -> tuple[Array, Array]:
+    """An `OUTCOME` for each row from the first rule that holds, and that rule's place."""
+    holds, decisions, reasons, values = zip(*rules, strict=True)
+    first, outcomes = np.argmax(holds, axis=0), standing.copy()
+    for field, names, chosen in (("decision", DECISIONS, decisions), ("reason", REASONS, reasons)):
+        codes = np.array([names.index(each) if each else -1 for each in chosen])[first]
+        outcomes[field] = np.where(codes < 0, standing[field], codes)
+    outcomes["score"] = np.choose(first, values).round(4)
+    return outcomes, first
+
+
+def _by_knowledge(found: Findings, score: Array, limits: Array, accept_from: Array, abstain: bool) -> Array:
+    vetoed, doubted, known = VETOED_SHARE * score, _DOUBTED_SHARE * score, np.maximum(score, KNOWN_SCORE)
+    score = np.where(found.has_other_values & ~found.extracted, _OTHER_VALUES_SHARE * score, score)
     high, low = score.round(4) >= accept_from, score.round(4) < limits["reject_below"]
     mistyped = np.minimum(score, _DOUBTED_SHARE * accept_from)
     against = found.contradicted | found.unlisted | found.elsewhere
     # Labels on a class have shown how far its list can be trusted, so there the score stands.
-    is_weighed = found.unlisted & limits["has_own_weights"]
-    doubted = np.where(is_weighed, score, doubted)
+    doubted = np.where(found.unlisted & limits["has_own_weights"], score, doubted)
     plausible = found.supported & high & ~against & ~(found.unproven & abstain)
-    is_stated = found.stated & ~against & ~(found.disjoint & low) & ~found.malformed
-    rules: list[tuple[Array, Decision, Reason, Array]] = [
-        (found.labelled_good, "accept", "labelled", np.ones_like(score)),
-        (found.labelled_bad, "reject", "labelled", np.zeros_like(score)),
-        (found.reversed, "reject", "swapped", vetoed),
-        (found.not_an_entity, "reject", "not_an_entity", vetoed),
-        (found.no_object, "reject", "not_a_value", vetoed),
-        (found.negated, "abstain", "negated", score),
-        (found.unknown_relation, "abstain", "unknown_relation", score),
-        (text & found.odd_object, "reject", "wrong_object_type", vetoed),
-        (text & low & found.opposed, "reject", "unsupported_by_sentence", score),
-        (found.known & (known.round(4) >= accept_from), "accept", "known_fact", known),
-        (found.denied, "reject", "unsupported_by_sentence", vetoed),
-        (is_stated, "accept", "stated_by_sentence", np.maximum(score, _STATED_SCORE)),
-        (found.unknown_class, "abstain", "unknown_class", score),
-        (plausible & found.by_pattern, "accept", "pattern_match", score),
-        (plausible, "accept", "context_match", score),
-        (bare & found.odd_subject, "reject", "not_an_entity", mistyped),
-        (bare & found.wrong_subject, "reject", "wrong_subject_type", mistyped),
-        (bare & found.wrong_object, "reject", "wrong_object_type", mistyped),
-        (found.contradicted, "reject", "contradicts_known_fact", vetoed),
-        (found.elsewhere, "reject", "modifier_conflict", doubted),
-        (found.malformed & ~high, "reject", "malformed_phrase", score),
-        (found.disjoint & low, "reject", "disjoint_class", score),
-        (found.unlisted & ~high, "reject", "not_listed", doubted),
-        (found.unlisted, "abstain", "uncertain", doubted),
-        (
-            low & (found.opposed | (found.supported & limits["is_measured"])),
-            "reject",
-            "context_mismatch",
-            score,
-        ),
-        (found.supported, "abstain", "uncertain", score),
-        (np.ones(len(score), bool), "abstain", "no_evidence", score),
+    is_stated = found.is_typed & found.stated & ~against & ~(found.disjoint & low) & ~found.malformed
+    is_mismatch = low & (found.opposed | (found.supported & limits["is_measured"]))
+    rules = [
+        _Rule(found.labelled_good, "accept", "labelled", np.ones_like(score)),
+        _Rule(found.labelled_bad, "reject", "labelled", np.zeros_like(score)),
+        _Rule(found.reversed, "reject", "swapped", vetoed),
+        _Rule(found.not_an_entity, "reject", "not_an_entity", vetoed),
+        _Rule(found.no_object, "reject", "not_a_value", vetoed),
+        _Rule(found.negated, "abstain", "negated", score),
+        _Rule(found.unknown_relation, "abstain", "unknown_relation", score),
+        _Rule(found.known & (known.round(4) >= accept_from), "accept", "known_fact", known),
+        _Rule(is_stated, "accept", "stated_by_sentence", np.maximum(score, _STATED_SCORE)),
+        _Rule(found.unknown_class, "abstain", "unknown_class", score),
+        _Rule(plausible & found.by_pattern, "accept", "pattern_match", score),
+        _Rule(plausible, "accept", "context_match", score),
+        _Rule(found.contradicted & found.by_text, "reject", "contradicts_known_fact", vetoed),
+        _Rule(found.odd_subject, "reject", "not_an_entity", mistyped),
+        _Rule(found.wrong_subject, "reject", "wrong_subject_type", mistyped),
+        _Rule(found.wrong_object, "reject", "wrong_object_type", mistyped),
+        _Rule(found.contradicted, "reject", "contradicts_known_fact", vetoed),
+        _Rule(found.elsewhere, "reject", "modifier_conflict", doubted),
+        _Rule(found.malformed & ~high, "reject", "malformed_phrase", score),
+        _Rule(found.disjoint & low, "reject", "disjoint_class", score),
+        _Rule(found.unlisted & ~high, "reject", "not_listed", doubted),
+        _Rule(found.unlisted, "abstain", "uncertain", doubted),
+        _Rule(is_mismatch, "reject", "context_mismatch", score),
+        _Rule(found.supported, "abstain", "uncertain", score),
+        _Rule(np.ones(len(score), bool), "abstain", "no_evidence", score),
     ]
-    holds, decisions, reasons, values = zip(*rules, strict=True)
-    first, outcomes = np.argmax(holds, axis=0), np.empty(len(score), OUTCOME)
-    outcomes["decision"] = np.array(list(map(DECISIONS.index, decisions)))[first]
-    outcomes["reason"] = np.array(list(map(REASONS.index, reasons)))[first]
-    outcomes["score"] = np.choose(first, values).round(4)
+    return _first(rules, np.zeros(len(score), OUTCOME))[0]
+
+
+def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept_from: Array) -> Decided:
+    """`before` has the verdicts from knowledge alone."""
+    own, typed, read = before["score"], found.is_typed, found.read
+    accepted, rejected = before["decision"] == _ACCEPT, before["decision"] == _REJECT
+    # What is odd for a name may still be a title, so a text overrules that.
+    is_final = ~found.by_text | (
+        because(before, *_FINAL)
+        & ~(found.odd_subject & because(before, "not_an_entity") & ~found.not_an_entity)
+    )
+    high, low = score.round(4) >= accept_from, score.round(4) < limits["reject_below"]
+    is_plain = (
+        found.stated & ~typed & ~read & (score >= np.where(limits["is_tuned"], 1, _PLAIN_SHARE) * accept_from)
+    )
+    is_said = is_plain | (high & np.where(read, ~found.disputed, found.worded))
+    said, doubted = (
+        np.maximum(score, accept_from),
+        np.minimum(_DOUBTED_SHARE * score, _DOUBTED_SHARE * accept_from),
+    )
+    vetoed = VETOED_SHARE * score
+
+    def accepting(rows: Array) -> list[_Rule]:
+        return [
+            _Rule(rows & found.known, "accept", "known_fact", np.maximum(score, KNOWN_SCORE)),
+            _Rule(rows & found.by_pattern, "accept", "pattern_match", said),
+            _Rule(rows, "accept", "stated_by_sentence", said),
+        ]
+
+    settled = [
+        _Rule(is_final, None, None, own),
+        _Rule(found.odd_object & ~typed & ~found.stated, "reject", "wrong_object_type", vetoed),
+        _Rule(found.denied, "reject", "unsupported_by_sentence", vetoed),
+        _Rule(typed & rejected, None, None, own),
+        _Rule(found.hedged & ~found.absent, "abstain", "hedged", doubted),
+        _Rule(accepted & (typed | (found.known & found.chunked)), None, None, own),
+        _Rule(found.turned, "reject", "swapped", vetoed),
+        _Rule(found.absent, "reject", "unsupported_by_sentence", np.minimum(score, vetoed.clip(0.01))),
+        _Rule(found.by_pronoun, "abstain", "not_an_entity", score),
+        *accepting(is_plain & found.sure),
+    ]
+    unsure = [
+        *accepting(is_said),
+        _Rule(
+            because(before, "wrong_subject_type", "wrong_object_type", "not_an_entity"), None, None, doubted
+        ),
+        _Rule(accepted & found.chunked, None, None, own),
+        _Rule(typed & ~(read & low), None, None, np.where(read, score, own)),
+        _Rule(
+            low & (read | found.silent | limits["is_measured"]), "reject", "unsupported_by_sentence", score
+        ),
+        _Rule(found.otherwise & ~read & ~high, "reject", "unsupported_by_sentence", doubted),
+        _Rule(np.ones(len(score), bool), "abstain", "uncertain", score),
+    ]
+    outcomes, first = _first([*settled, *unsure], before)
+    return Decided(outcomes, first >= len(settled))
+
+
+def decide(found: Findings, scores: Scores, *, abstain: bool = True) -> Decided:
+    """Knowledge gives a verdict, which a text may overrule. Without `abstain`, the score decides the rest."""
+    (own, text), limits = scores
+    accept_from = limits["accept_from" if abstain else "balanced"]
+    outcomes = _by_knowledge(found, own, limits[BY_KNOWLEDGE], accept_from[BY_KNOWLEDGE], abstain)
+    decided = Decided(outcomes, found.by_text)
+    if found.by_text.any():
+        decided = _by_text(found, outcomes, text, limits[BY_TEXT], accept_from[BY_TEXT])
     if not abstain:
-        is_open = outcomes["decision"] == DECISIONS.index("abstain")
-        forced = np.where(outcomes["score"] >= accept_from, *map(DECISIONS.index, ("accept", "reject")))
-        outcomes["decision"][is_open] = forced[is_open]
-    return outcomes
+        outcomes, is_scored = decided.outcomes, found.by_text & (found.read | ~found.is_typed)
+        is_high = outcomes["score"] >= np.where(is_scored, accept_from[BY_TEXT], accept_from[BY_KNOWLEDGE])
+        is_high &= ~because(outcomes, "not_an_entity")
+        forced = np.where(is_high, _ACCEPT, _REJECT)
+        outcomes["decision"] = np.where(outcomes["decision"] == _ABSTAIN, forced, outcomes["decision"])
+    return decided

@@ -1,6 +1,8 @@
 """From candidates to facts: each relation's name is resolved, and each pair put in its relation's order."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +11,16 @@ from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.arguments import read_pairs
 from tailsieve.knowledge.evidence.interface import Facts, Findings, Group, pick
 from tailsieve.knowledge.evidence.isa.naming import ClassNames
-from tailsieve.knowledge.evidence.passages import Passages
 from tailsieve.knowledge.store import Snapshot
-from tailsieve.knowledge.tables.catalogue import Catalogue, Sense, Special, name_words
+from tailsieve.knowledge.tables.catalogue import Catalogue, Naming, Sense, Special, name_words
 from tailsieve.knowledge.tables.known import KnownFacts
 from tailsieve.knowledge.tables.learned import read_learned
 from tailsieve.knowledge.tables.terms import read_tables
 from tailsieve.knowledge.text.keys import word_key
 from tailsieve.knowledge.text.negation import denies_class
+from tailsieve.knowledge.text.placeholders import is_placeholder
 from tailsieve.knowledge.text.wordclasses import PERSONAL_PRONOUNS
-from tailsieve.schemas.events import Candidate
+from tailsieve.schemas.events import Candidate, text_of
 
 ISA_ROW, NEGATED_ROW, UNKNOWN_ROW = -1, -2, -3
 _ROW_OF = {Special.ISA: ISA_ROW, Special.NEGATED: NEGATED_ROW, Special.UNKNOWN: UNKNOWN_ROW}
@@ -29,17 +31,26 @@ class Resolved(NamedTuple):
 
     subjects: list[str]
     objects: list[str]
+    candidates: Sequence[Candidate]
     texts: list[str | None]
     relations: Array
     keys: Array
     inverse: Array
 
     def turned(self, rows: Array) -> "Resolved":
-        """Only these rows, the other way round."""
+        """Only these rows, the other way round and without their texts."""
         sides = pick(self.objects, rows), pick(self.subjects, rows)
-        return Resolved(
-            *sides, pick(self.texts, rows), self.relations[rows], self.keys[rows], ~self.inverse[rows]
-        )
+        own = self.relations[rows], self.keys[rows], ~self.inverse[rows]
+        return Resolved(*sides, (), [None] * len(rows), *own)
+
+
+@lru_cache(maxsize=16384)
+def _undeclared_key(name: str, negated: bool | None) -> int:
+    return word_key(f"{negated} {''.join(name_words(name))}")
+
+
+def _is_pronoun(subject: str) -> bool:
+    return (bare := subject.strip()).lower() in PERSONAL_PRONOUNS or bare in ("it", "It")
 
 
 class Resolver:
@@ -50,6 +61,7 @@ class Resolver:
         self._around = KnownFacts.open(snapshot).around
         self._keys = {each.relation.name: each.key for each in self.learned}
         self.classes = ClassNames(self.tables)
+        self._naming = lru_cache(maxsize=16384)(self._find_naming)
 
     def sense(self, candidate: Candidate) -> Sense | Special:
         if candidate.negated:
@@ -64,7 +76,8 @@ class Resolver:
         columns = [each.subject for each in candidates], [each.object for each in candidates]
         resolved = Resolved(
             *columns,
-            [each.sentence for each in candidates],
+            candidates,
+            [(each.sentence or each.source_text) and text_of(each) for each in candidates],
             np.full(count, ISA_ROW),
             np.zeros(count, np.uint64),
             np.zeros(count, bool),
@@ -81,7 +94,7 @@ class Resolver:
             if isinstance(sense := self.sense(each), Special):
                 resolved.relations[row] = _ROW_OF[sense]
                 if sense is not Special.ISA:
-                    resolved.keys[row] = word_key(f"{each.negated} {''.join(name_words(each.relation))}")
+                    resolved.keys[row] = _undeclared_key(each.relation, each.negated)
             else:
                 resolved.relations[row], resolved.inverse[row] = (
                     self._places[sense.relation.name],
@@ -97,9 +110,21 @@ class Resolver:
                 resolved.objects[row] = name
         return resolved
 
-    def facts(self, resolved: Resolved, passages: Passages) -> tuple[Facts, Findings]:
+    def _find_naming(self, name: str, place: int, is_inverse: bool) -> Naming:
+        """The candidate's own name for the relation comes first, so that declaring it only adds others."""
+        if place < 0:
+            return Naming((("is a" if place == ISA_ROW else name, False),))
+        relation = self.learned[place].relation
+        others = (
+            *((alias, False) for alias in (relation.name, *relation.aliases)),
+            *((alias, True) for alias in relation.inverse_aliases),
+        )
+        worded = (each for each in others if not any(map(str.isdigit, each[0])))
+        return Naming(tuple(dict.fromkeys([(name, is_inverse), *worded])), relation.symmetric)
+
+    def facts(self, resolved: Resolved) -> tuple[Facts, Findings]:
         """With what is plain before any stage has looked."""
-        subjects, objects, texts, relations, keys, _ = resolved
+        subjects, objects, candidates, texts, relations, keys, inverse = resolved
         groups, found = [], Findings(len(subjects))
         for place in np.unique(relations[relations >= 0]).tolist():
             learned, rows = self.learned[place], np.flatnonzero(relations == place)
@@ -115,11 +140,27 @@ class Resolver:
             found.not_an_entity[rows] = [not each.keys for each in groups[-1].subjects]
             found.no_object[rows] = [not each.keys for each in groups[-1].objects]
         found.negated, found.unknown_relation = relations == NEGATED_ROW, relations == UNKNOWN_ROW
-        for row in np.flatnonzero(
-            found.unknown_relation
-        ).tolist():  # No relation that is added later can mend these.
-            subject = subjects[row].strip()
-            found.not_an_entity[row] = subject.lower() in PERSONAL_PRONOUNS or subject in ("it", "It")
+        found.is_typed = relations == ISA_ROW
+        with_text = np.flatnonzero(list(map(bool, texts)) & ~found.negated if any(texts) else ())
+        found.chunked[with_text] = [texts[row] is not candidates[row].sentence for row in with_text.tolist()]
+        is_checked = ~found.is_typed & ~found.negated
+        is_checked[with_text] = True
+        _find_empty_terms(resolved, np.flatnonzero(is_checked), found)
+        names = (candidates[row].relation for row in with_text.tolist())
+        namings = list(map(self._naming, names, relations[with_text].tolist(), inverse[with_text].tolist()))
         return Facts(
-            subjects, objects, texts, keys, np.flatnonzero(relations == ISA_ROW), groups, passages
+            subjects, objects, texts, keys, np.flatnonzero(found.is_typed), groups, with_text, namings
         ), found
+
+
+def _find_empty_terms(resolved: Resolved, rows: Array, found: Findings) -> None:
+    """Pronouns and placeholders, which no relation that is declared later can mend."""
+    columns = (pick(column, rows) for column in (resolved.subjects, resolved.objects, resolved.texts))
+    for row, subject, object, text in zip(rows.tolist(), *columns, strict=True):
+        if is_placeholder(object, text):
+            found.no_object[row] = True
+        if is_placeholder(subject, text):
+            found.not_an_entity[row] = True
+        elif _is_pronoun(subject):
+            is_quoted = text and re.search(rf"\b{subject.strip()}\b", text, re.IGNORECASE)
+            (found.by_pronoun if is_quoted else found.not_an_entity)[row] = True

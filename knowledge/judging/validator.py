@@ -1,5 +1,6 @@
 """The entry to judging, for Python users and for every command."""
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from pathlib import Path
@@ -8,40 +9,34 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.blocks import feature_names
-from tailsieve.knowledge.evidence.interface import SHOWN, Explained, Stage
+from tailsieve.knowledge.evidence.interface import SHOWN, Explained, Findings, Stage
 from tailsieve.knowledge.evidence.isa.stage import IsaStage
 from tailsieve.knowledge.evidence.known.stage import KnownFactStage
 from tailsieve.knowledge.evidence.labels.stage import LabelStage
 from tailsieve.knowledge.evidence.pair.stage import PairStage
-from tailsieve.knowledge.evidence.passages import Passages
-from tailsieve.knowledge.evidence.sentence.stage import SentenceStage
-from tailsieve.knowledge.evidence.sentence.statements import StatementStage
+from tailsieve.knowledge.evidence.reader.stage import ReaderStage
+from tailsieve.knowledge.evidence.sentence.stage import TextStage
 from tailsieve.knowledge.judging.order import Assessed, is_reversed, scores_higher, worth_turning
-from tailsieve.knowledge.judging.policy import Scores, decide
+from tailsieve.knowledge.judging.policy import BY_KNOWLEDGE, LEVELS, Scores, decide
 from tailsieve.knowledge.judging.resolving import Resolved, Resolver
 from tailsieve.knowledge.judging.verdicts import REASONS, SIDES, Verdicts
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.catalogue import Sense, Special
-from tailsieve.knowledge.tables.classifier import Classifier, Models
+from tailsieve.knowledge.tables.classifier import Classifier
+from tailsieve.knowledge.tables.fitted import models_of
 from tailsieve.schemas.checks import MAX_TERM, TERMS, as_candidate
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Candidate, Verdict
 from tailsieve.schemas.faults import RefusalError
 
-STAGES: tuple[type[Stage], ...] = (
-    IsaStage,
-    StatementStage,
-    PairStage,
-    KnownFactStage,
-    SentenceStage,
-    LabelStage,
-)
+STAGES: tuple[type[Stage], ...] = (IsaStage, PairStage, KnownFactStage, TextStage, LabelStage)
+LAST_STAGES: tuple[type[Stage], ...] = (ReaderStage,)
+"""These get only the rows that the others leave open."""
 CandidateLike = Candidate | Mapping[str, Any] | Sequence[str]
 _SHOWN_TYPES = list(map(feature_names(SHOWN).index, SIDES))
 _WRONG_TYPES = [REASONS.index("wrong_subject_type"), REASONS.index("wrong_object_type")]
-_UNSCORED = Classifier.shared((), np.zeros(1))
+_UNSCORED = Classifier.shared((), np.zeros(1)).limits(np.zeros(1, np.int64))
 _OTHER_SIDE = np.arange(len(REASONS))
 _OTHER_SIDE[_WRONG_TYPES] = _WRONG_TYPES[::-1]
 
@@ -82,13 +77,15 @@ class Validator:
         self.snapshot, self.snapshot_id = snapshot, snapshot.id
         self._resolver, self._abstain = Resolver(snapshot), abstain
         wanted: dict[type[Stage], bool] = {KnownFactStage: known_facts, LabelStage: labels}
-        opened = (stage.open(snapshot) for stage in STAGES if wanted.get(stage, True))
-        self._stages = [stage for stage in opened if stage is not None]
-        stored = Models.of(snapshot)
+        self._stages, self._last_stages = (
+            [stage for kind in kinds if wanted.get(kind, True) and (stage := kind.open(snapshot))]
+            for kinds in (STAGES, LAST_STAGES)
+        )
+        stages = [*self._stages, *self._last_stages]
+        self.text_cost = sum(stage.text_cost for stage in stages)
+        stored = models_of(snapshot)
         layouts = {
-            name: feature_names(layout)
-            for stage in self._stages
-            for name, layout in stage.classifiers.items()
+            name: feature_names(layout) for stage in stages for name, layout in stage.classifiers.items()
         }
         self.label_free, self.models = (
             {name: Classifier.load(models[name], features) for name, features in layouts.items()}
@@ -109,6 +106,7 @@ class Validator:
     def warm(self) -> None:
         """Load the compiled kernels now, and not during the first batch."""
         self.judge(Candidate("Ann", name, "Bo", sentence="Ann met Bo.") for name in self.relation_names())
+        self.judge([Candidate("Ann", "saw", "2", sentence="Ann met 2.")])
 
     def relation_names(self) -> list[str]:
         return ["isA", *sorted(each.relation.name for each in self._resolver.learned)]
@@ -128,67 +126,82 @@ class Validator:
         return verdicts
 
     def judge_columns(self, candidates: Sequence[Candidate]) -> Verdicts:
-        verdicts, _ = self._judge(candidates)
+        _, verdicts = self.assess(candidates)
         if claimed := claimed_types(candidates):
             rows, sides = zip(*claimed, strict=True)
-            verdicts.claims[rows, sides] = self._judge(list(claimed.values()))[0].outcomes
+            verdicts.claims[rows, sides] = self.assess(list(claimed.values()))[1].outcomes
         return verdicts
 
     def assess(self, candidates: Sequence[Candidate]) -> tuple[Assessed, Verdicts]:
         """The evidence, in the order of each pair that decided, and the verdicts."""
-        verdicts, turned = self._judge(candidates)
         resolved = self._resolver.resolve(candidates)
-        for row in turned.tolist():
-            resolved.subjects[row], resolved.objects[row] = resolved.objects[row], resolved.subjects[row]
-        return self._assess(resolved, Passages(self._resolver.tables.stems)), verdicts
-
-    def explain_stages(self, assessed: Assessed) -> Explained:
-        parts = (stage.explain(assessed.facts, assessed.found) for stage in self._stages)
-        return {heading: items for part in parts for heading, items in part.items()}
-
-    def _assess(self, resolved: Resolved, passages: Passages) -> Assessed:
-        facts, found = self._resolver.facts(resolved, passages)
-        for stage in self._stages:
-            stage.assess(facts, found)
-        count = len(facts.subjects)
-        scores = Scores(np.zeros(count), _UNSCORED.limits(np.zeros(count, np.int64)))
-        for name, (rows, keys, values) in found.features.items():
-            model = self.models[name]
-            own = model.rows(keys)
-            scores.probability[rows], scores.thresholds[rows] = (
-                model.probabilities(values, own),
-                model.limits(own),
-            )
-        verdicts = Verdicts.blank(self.snapshot_id, count)
-        verdicts.outcomes[:] = decide(found, scores)
-        return Assessed(facts, found, scores, verdicts)
-
-    def _judge(self, candidates: Sequence[Candidate]) -> tuple[Verdicts, Array]:
-        """Also gives the rows of symmetric relations that hold better the other way round."""
-        resolved, passages = self._resolver.resolve(candidates), Passages(self._resolver.tables.stems)
-        _, found, scores, verdicts = forward = self._assess(resolved, passages)
-        rows = turned = worth_turning(forward)
-        if len(rows):
-            backward = self._assess(resolved.turned(rows), passages)
-            symmetric = np.array([each.relation.symmetric for each in self._resolver.learned])[
-                resolved.relations[rows]
-            ]
-            better = (
-                symmetric
-                & scores_higher(forward, rows, backward)
-                & ~verdicts.because("contradicts_known_fact")[rows]
-            )
-            swapped, turned = rows[~symmetric & is_reversed(forward, rows, backward)], rows[better]
-            found.reversed[swapped], scores.probability[swapped] = True, verdicts.outcomes["score"][swapped]
-            found.take(turned, backward.found, better)
-            for column, other in zip(scores, backward.scores, strict=True):
-                column[turned] = other[better]
-        if len(rows) or not self._abstain:
-            verdicts.outcomes[:] = decide(found, scores, abstain=self._abstain)
-        verdicts.evidence[:] = found.shown.astype(np.float64).round(3)
+        facts, found, scores, default = assessed = self._in_best_order(resolved)
+        verdicts = Verdicts.blank(self.snapshot_id, len(candidates))
+        if self._last_stages and found.is_open.any():
+            began, scored = time.thread_time(), set(found.features)
+            for stage in self._last_stages:
+                stage.assess(facts, found)
+            self._score(found, found.features.keys() - scored, scores)
+            default.outcomes[:] = decide(found, scores).outcomes
+            verdicts.reader_seconds[found.read] = (time.thread_time() - began) / max(found.read.sum(), 1)
+        verdicts.outcomes[:] = (
+            default.outcomes if self._abstain else decide(found, scores, abstain=False).outcomes
+        )
+        verdicts.evidence[:], verdicts.undeclared[:] = (
+            found.shown.astype(np.float64).round(3),
+            found.unknown_relation,
+        )
+        verdicts.spans[:], verdicts.by_text[:], verdicts.read[:] = found.spans, found.by_text, found.read
         inverse = np.flatnonzero(resolved.inverse)
         verdicts.outcomes["reason"][inverse] = _OTHER_SIDE[verdicts.outcomes["reason"][inverse]]
         verdicts.evidence[inverse[:, None], _SHOWN_TYPES] = verdicts.evidence[
             inverse[:, None], _SHOWN_TYPES[::-1]
         ]
-        return verdicts, turned
+        return assessed, verdicts
+
+    def explain_stages(self, assessed: Assessed) -> Explained:
+        parts = (
+            stage.explain(assessed.facts, assessed.found) for stage in (*self._stages, *self._last_stages)
+        )
+        return {heading: items for part in parts for heading, items in part.items()}
+
+    def _score(self, found: Findings, names: Iterable[str], scores: Scores) -> None:
+        for name in names:
+            model, (rows, keys, values), level = self.models[name], found.features[name], LEVELS[name]
+            own = model.rows(keys)
+            scores.probability[level, rows] = model.probabilities(values, own)
+            scores.thresholds[level][rows] = model.limits(own)
+
+    def _assess(self, resolved: Resolved) -> Assessed:
+        facts, found = self._resolver.facts(resolved)
+        for stage in self._stages:
+            stage.assess(facts, found)
+        count = len(facts.subjects)
+        scores = Scores(np.zeros((2, count)), np.repeat(_UNSCORED, 2 * count).reshape(2, count))
+        self._score(found, found.features, scores)
+        verdicts = Verdicts.blank(self.snapshot_id, count)
+        verdicts.outcomes[:], found.is_open = decide(found, scores)
+        return Assessed(facts, found, scores, verdicts)
+
+    def _in_best_order(self, resolved: Resolved) -> Assessed:
+        """Finds the swapped pairs, and turns those of symmetric relations that hold better the other way round."""
+        forward = self._assess(resolved)
+        if not len(rows := worth_turning(forward)):
+            return forward
+        backward = self._assess(resolved.turned(rows))
+        symmetric = np.array([each.relation.symmetric for each in self._resolver.learned])[
+            resolved.relations[rows]
+        ]
+        swapped = rows[~symmetric & is_reversed(forward, rows, backward)]
+        better = symmetric & scores_higher(forward, rows, backward) & ~forward.found.by_text[rows]
+        better &= ~forward.verdicts.because("contradicts_known_fact")[rows]
+        for row in rows[better].tolist():
+            resolved.subjects[row], resolved.objects[row] = resolved.objects[row], resolved.subjects[row]
+        _, found, scores, verdicts = assessed = self._assess(resolved) if better.any() else forward
+        if len(swapped):
+            found.reversed[swapped], scores.probability[BY_KNOWLEDGE, swapped] = (
+                True,
+                verdicts.outcomes["score"][swapped],
+            )
+            verdicts.outcomes[:], found.is_open = decide(found, scores)
+        return assessed

@@ -7,7 +7,18 @@ from typing import get_args
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
-from tailsieve.schemas.events import Candidate, Claim, Claims, Decision, Evidence, Reason, Triple, Verdict
+from tailsieve.schemas.events import (
+    Candidate,
+    Claim,
+    Claims,
+    Decision,
+    Evidence,
+    Reason,
+    Span,
+    Triple,
+    Verdict,
+    text_of,
+)
 
 DECISIONS: tuple[Decision, ...] = get_args(Decision)
 REASONS: tuple[Reason, ...] = get_args(Reason)
@@ -17,12 +28,21 @@ OUTCOME = np.dtype([("decision", np.int8), ("reason", np.int8), ("score", np.flo
 """A decision and a reason are places in `DECISIONS` and `REASONS`."""
 
 
+def because(outcomes: Array, *reasons: Reason) -> Array:
+    return np.asarray(np.array([reason in reasons for reason in REASONS])[outcomes["reason"]])
+
+
 @dataclass(frozen=True)
 class Verdicts:
     snapshot: str
     outcomes: Array
     evidence: Array  # A column for each field of `Evidence`, with NaN for null.
     claims: Array  # An outcome for each of `SIDES`, whose decision may be `NO_CLAIM`.
+    spans: Array  # The start and the end of each span, or -1.
+    undeclared: Array  # Whether the snapshot lacks the relation.
+    by_text: Array
+    read: Array  # Whether the reader read it.
+    reader_seconds: Array
 
     @classmethod
     def blank(cls, snapshot: str, count: int) -> "Verdicts":
@@ -33,12 +53,15 @@ class Verdicts:
             np.zeros(count, OUTCOME),
             np.full((count, len(Evidence.__struct_fields__)), np.nan),
             claims,
+            np.full((count, 2), -1),
+            *np.zeros((3, count), bool),
+            np.zeros(count),
         )
 
     @classmethod
     def joined(cls, snapshot: str, parts: Sequence["Verdicts"], count: int) -> "Verdicts":
         """The first `count`."""
-        columns = ((part.outcomes, part.evidence, part.claims) for part in (cls.blank(snapshot, 0), *parts))
+        columns = (list(vars(part).values())[1:] for part in (cls.blank(snapshot, 0), *parts))
         return cls(snapshot, *(np.concatenate(column)[:count] for column in zip(*columns, strict=True)))
 
     def __len__(self) -> int:
@@ -48,11 +71,18 @@ class Verdicts:
         return np.asarray(self.outcomes["decision"] == DECISIONS.index(decision))
 
     def because(self, *reasons: Reason) -> Array:
-        return np.asarray(np.array([reason in reasons for reason in REASONS])[self.outcomes["reason"]])
+        return because(self.outcomes, *reasons)
 
     def corrections(self, candidates: Sequence[Candidate]) -> dict[int, Triple]:
         swapped = ((row, candidates[row]) for row in np.flatnonzero(self.because("swapped")).tolist())
         return {row: Triple(each.object, each.relation, each.subject) for row, each in swapped}
+
+    def quoted(self, candidates: Sequence[Candidate]) -> dict[int, Span]:
+        rows = np.flatnonzero(self.spans[:, 0] >= 0)
+        return {
+            row: Span(start, end, (text_of(candidates[row]) or "")[start:end])
+            for row, start, end in zip(rows.tolist(), *self.spans[rows].T.tolist(), strict=True)
+        }
 
     def checked_claims(self) -> dict[int, Claims]:
         def claim(decision: int, reason: int, score: float) -> Claim | None:
@@ -75,4 +105,6 @@ class Verdicts:
             verdicts[row].corrected = corrected
         for row, claims in self.checked_claims().items():
             verdicts[row].claims = claims
+        for row, span in self.quoted(candidates).items():
+            verdicts[row].span = span
         return verdicts

@@ -51,7 +51,7 @@ class Published(Struct, frozen=True):
 class Draft:
     """A version being written. Nothing of it is visible until `publish`.
 
-    With `base`, the draft shares that snapshot's knowledge and takes only a new model.
+    With `base`, the draft shares that snapshot's knowledge and its attached files, and takes a new model.
     """
 
     def __init__(self, store: Path, base: Snapshot | None = None) -> None:
@@ -62,6 +62,7 @@ class Draft:
         self._folder = self._staging / "version"
         self._environment: lmdb.Environment | None = None
         self._digests: dict[bytes, bytes] = {}
+        self._attached = dict(base.manifest.checksums.attached) if base else {}
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -75,7 +76,8 @@ class Draft:
                 self._environment = lmdb.open(path, subdir=False, lock=False, sync=False, lib_version=0)
                 cleanup.callback(self._close_knowledge)
             else:
-                _share(self._base.folder / KNOWLEDGE_FILE, self._folder / KNOWLEDGE_FILE)
+                for name in (KNOWLEDGE_FILE, *self._attached):
+                    _share(self._base.folder / name, self._folder / name)
             self._cleanup = cleanup.pop_all()
         return self
 
@@ -128,6 +130,12 @@ class Draft:
             if added != len(rows):
                 raise ValueError(f"Table {table!r} repeats {len(rows) - added} of its keys")
         self._digests[prefix] = digest.digest()
+
+    def attach(self, file: Path) -> None:
+        """Add a file under its own name, in place of any that the base has."""
+        (self._folder / file.name).unlink(missing_ok=True)
+        _share(file, self._folder / file.name)
+        self._attached[file.name] = file_sha256(file)
 
     def publish(
         self,
@@ -184,9 +192,11 @@ class Draft:
     def _checksums(self, model: bytes) -> Checksums:
         model_digest = hashlib.sha256(model).hexdigest()
         if self._base is not None:
-            return msgspec.structs.replace(self._base.manifest.checksums, model=model_digest)
+            return msgspec.structs.replace(
+                self._base.manifest.checksums, model=model_digest, attached=self._attached
+            )
         content = hashlib.sha256(msgspec.msgpack.encode(sorted(self._digests.items()))).hexdigest()
-        return Checksums(file_sha256(self._folder / KNOWLEDGE_FILE), model_digest, content)
+        return Checksums(file_sha256(self._folder / KNOWLEDGE_FILE), model_digest, content, self._attached)
 
     def _close_knowledge(self) -> None:
         if self._environment is not None:

@@ -3,7 +3,7 @@
 import hashlib
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Struct
@@ -27,11 +27,18 @@ class Provenance(Struct, frozen=True):
 
 
 class Checksums(Struct, frozen=True):
-    """SHA-256 digests. `content` covers the arrays and records, however LMDB laid out its pages."""
+    """SHA-256 digests. `content` covers the arrays and records, however LMDB laid out its pages.
+
+    `attached` has those of any other files, by name.
+    """
 
     knowledge: str
     model: str
     content: str
+    attached: dict[Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*$")], str] = {}
+
+    def by_file(self) -> dict[str, str]:
+        return {**self.attached, MODEL_FILE: self.model, KNOWLEDGE_FILE: self.knowledge}
 
 
 class Manifest(Struct, frozen=True):
@@ -70,6 +77,7 @@ def derive_id(manifest: Manifest) -> str:
     checksums = manifest.checksums
     content = [manifest.format, checksums.content, checksums.model, plain_settings, manifest.trained]
     content += [manifest.sections] if manifest.format > 1 else []
+    content += [checksums.attached] if checksums.attached else []
     return hashlib.sha256(msgspec.json.encode(content, order="sorted")).hexdigest()[:12]
 
 
@@ -101,8 +109,7 @@ def read_manifest(folder: Path) -> Manifest:
 def check_files(folder: Path) -> Manifest:
     """Check every byte of a version. LMDB itself crashes on a cut file and serves flipped bits."""
     manifest = read_manifest(folder)
-    checksums = manifest.checksums
-    for name, expected in (MODEL_FILE, checksums.model), (KNOWLEDGE_FILE, checksums.knowledge):
+    for name, expected in manifest.checksums.by_file().items():
         try:
             found = file_sha256(folder / name)
         except FileNotFoundError as error:

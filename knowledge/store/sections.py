@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, Generic, TypeVar, get_type_hints
 
 import numpy as np
@@ -49,6 +50,18 @@ class Arrays(Section, Generic[Content]):
         if (content := self.open(snapshot)) is None:
             raise TailsieveError(f"Snapshot {snapshot.id} has no section '{self.name}'. Build it again.")
         return content
+
+
+@dataclass(frozen=True)
+class Attached(Section):
+    """Files beside the knowledge. A version can get them without a build."""
+
+    files: tuple[str, ...]
+
+    def write(self, draft: Draft, folder: Path) -> None:
+        draft.sections[self.name] = self.version
+        for name in self.files:
+            draft.attach(folder / name)
 
 
 class RecordTable(Section):

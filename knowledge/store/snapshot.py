@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
@@ -35,6 +36,12 @@ class Snapshot:
             return cls(locate(ref).folder)
         except OSError as error:
             raise TailsieveError(f"Cannot read the snapshot {ref}: {error}.") from error
+
+    def with_model(self, model: bytes) -> Self:
+        """The same knowledge, in memory only, under another model."""
+        other = copy(self)
+        other.model = model
+        return other
 
     def array(self, name: str) -> NDArray[Any]:
         """A read-only, aligned view, with no copy. It stays valid after the snapshot is dropped."""

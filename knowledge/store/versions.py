@@ -8,9 +8,7 @@ from msgspec import Struct
 from tailsieve.knowledge.store import layout
 from tailsieve.knowledge.store.interrupts import uninterrupted
 from tailsieve.knowledge.store.manifest import (
-    KNOWLEDGE_FILE,
     MANIFEST_FILE,
-    MODEL_FILE,
     Manifest,
     check_files,
     read_manifest,
@@ -67,7 +65,7 @@ def copy(ref: str | Path, store: Path) -> Manifest:
     manifest = check_files(source.folder)
     with writing_in(store), layout.staged(staging):
         folder.mkdir()
-        for name in (MANIFEST_FILE, KNOWLEDGE_FILE, MODEL_FILE):
+        for name in (*manifest.checksums.by_file(), MANIFEST_FILE):
             shutil.copyfile(source.folder / name, folder / name)
         layout.seal(folder)
         check_files(folder)

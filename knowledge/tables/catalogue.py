@@ -72,6 +72,13 @@ class Sense(NamedTuple):
     inverse: bool
 
 
+class Naming(NamedTuple):
+    """The names by which a text may state a relation, each with whether it is the inverse's."""
+
+    names: tuple[tuple[str, bool], ...]
+    is_mutual: bool = False
+
+
 def name_words(name: str) -> list[str]:
     """The lower-case words of `isCapitalOf`, `capital_of` or `CAPITAL OF`."""
     plain = re.sub("['\u2019]", "", normalize("NFKC", name))

@@ -17,7 +17,7 @@ KNOWN_SCORE = 0.9  # The least that a known fact scores.
 VETOED_SHARE = 0.05  # What is left of a score where a finding settles the matter against it.
 REJECT_BELOW = 0.15  # The lower threshold, where no examples give another.
 # `balanced` decides where nothing may abstain. With `is_measured`, labels set the lower threshold, and a low
-# score rejects by itself.
+# score rejects by itself. With `is_tuned`, they set the upper one, and it holds for plain statements too.
 THRESHOLDS = np.dtype(
     [
         ("balanced", float),
@@ -25,6 +25,7 @@ THRESHOLDS = np.dtype(
         ("reject_below", float),
         ("is_measured", bool),
         ("has_own_weights", bool),
+        ("is_tuned", bool),
     ]
 )
 _DROPPED = ("sentence.states", "sentence.denies")  # Format 1 has these for isA, where they are now findings.
@@ -41,6 +42,7 @@ class Stored(msgspec.Struct):
     accept_from: float | None = None
     reject_below: float = REJECT_BELOW
     is_measured: bool = False
+    is_tuned: bool = False
 
 
 @kernel
@@ -73,6 +75,7 @@ class Classifier:
     accept_from: float | None = None  # In place of each row's threshold, unless nothing may abstain.
     reject_below: float = REJECT_BELOW
     is_measured: bool = False
+    is_tuned: bool = False
 
     @classmethod
     def shared(cls, features: Sequence[str], weights: Array) -> "Classifier":
@@ -102,7 +105,7 @@ class Classifier:
         """The `THRESHOLDS` of each row."""
         limits = np.empty(len(rows), THRESHOLDS)
         limits["balanced"], limits["is_measured"] = self.thresholds[rows], self.is_measured
-        limits["has_own_weights"] = rows > 0
+        limits["has_own_weights"], limits["is_tuned"] = rows > 0, self.is_tuned
         limits["accept_from"] = limits["balanced"] if self.accept_from is None else self.accept_from
         limits["reject_below"] = np.minimum(limits["accept_from"], self.reject_below)
         return limits
@@ -116,7 +119,7 @@ class Classifier:
 
     def stored(self) -> Stored:
         weights, thresholds = self.weights.round(6).tolist(), self.thresholds.round(6).tolist()
-        band = self.accept_from, self.reject_below, self.is_measured
+        band = self.accept_from, self.reject_below, self.is_measured, self.is_tuned
         return Stored(list(self.features), self.keys.tolist(), weights, thresholds, *band)
 
     @classmethod
@@ -132,7 +135,7 @@ class Classifier:
         weights[:, [*(features.index(names[at]) for at in kept), -1]] = np.array(stored.weights)[
             :, [*kept, -1]
         ]
-        band = stored.accept_from, stored.reject_below, stored.is_measured
+        band = stored.accept_from, stored.reject_below, stored.is_measured, stored.is_tuned
         return cls(features, np.array(stored.keys, np.uint64), weights, np.array(stored.thresholds), *band)
 
 

@@ -16,7 +16,6 @@ _NOISE = re.compile(
     r"(?<=\d)[T ]\d{1,2}:\d\d.*$|(?<=\d)(st|nd|rd|th)\b|\b(the|of|on|in|c|ca|circa|ad|ce)\b", re.I
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b", re.I)
-_NUMERIC = re.compile(r"\b(\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\2\d{4})\b")
 
 
 def _date(year: int, month: int, day: int) -> tuple[int, ...]:
@@ -56,15 +55,3 @@ def format_date(date: int) -> str:
     return f"{date // 10_000:04}-{date // 100 % 100:02}-{date % 100:02}".removesuffix("-00").removesuffix(
         "-00"
     )
-
-
-def spell_dates(text: str, preferred: tuple[int, ...]) -> str:
-    """The text with its all-numeric dates in words. An ambiguous one takes a preferred reading if it can."""
-
-    def spelt(match: re.Match[str]) -> str:
-        readings = sorted(parse_date(match[0]), key=lambda date: date not in preferred)
-        if not readings or readings[0] % 100 == 0:
-            return match[0]
-        return f"{readings[0] % 100} {MONTH_NAMES[readings[0] // 100 % 100 - 1]} {readings[0] // 10_000}"
-
-    return _NUMERIC.sub(spelt, text)

@@ -36,17 +36,6 @@ def unaccent(text: str) -> str:
     return text if text.isascii() else "".join(map(_plain, text))
 
 
-@lru_cache(maxsize=16384)
-def _readable(character: str) -> str:
-    plain = _plain(character)
-    return plain if plain in ("", "'") else character
-
-
-def without_invisibles(text: str) -> str:
-    """Running text without what `unaccent` drops, which would split a word. It keeps its case and marks."""
-    return text if text.isascii() else "".join(map(_readable, text))
-
-
 def pack(terms: Sequence[str]) -> Array:
     """The terms as the kernels read them: unaccented UTF-8, each ended by a zero byte."""
     joined = "\0".join(terms)

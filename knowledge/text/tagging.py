@@ -1,27 +1,16 @@
 """Splits texts into sentences and tagged tokens, many texts at a time."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.text import wordclasses as tags
 from tailsieve.knowledge.text.lexicon import Lexicon
+from tailsieve.knowledge.text.tokens import Tokens, tokenise
 
-_TOKEN = re.compile(
-    r"""(?:[A-Z]\.)+(?![a-z])
-      | (?:Mr|Mrs|Ms|Dr|St|Mt|Ft|Jr|Sr|Inc|Ltd|Co|Corp|Bros|Prof|Gen|Rev|No|vs|ca|[bcd]|e\.g|i\.e)\.
-      | (?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.
-      | \w+(?:(?:['\u2019](?!s\b)|&|(?<=\d)[.,](?=\d))\w+)*(?:\+\+|\#)?
-      | ['\u2019]s\b
-      | (?<!\w)- | -(?!\w)
-      | [^\w\s-] | \n""",
-    re.VERBOSE,
-)
 _MARKS = {
     **dict.fromkeys(".!?\n", tags.END),
     **dict.fromkeys("([", tags.OPEN),
@@ -75,14 +64,12 @@ def _token_tags(token: str, lexicon: Lexicon) -> str:
 
 
 def tag_texts(texts: Sequence[str], lexicon: Lexicon) -> Tagged:
+    return tag_tokens(tokenise(texts), lexicon)
+
+
+def tag_tokens(split: Tokens, lexicon: Lexicon) -> Tagged:
     """Tag each token with its word's usual class. A capitalised word is a name unless it opens a sentence."""
-    places: defaultdict[str, int] = defaultdict(count().__next__)
-    found: list[int] = []
-    starts = []
-    for text in texts:
-        starts.append(len(found))
-        found.extend(map(places.__getitem__, _TOKEN.findall(text + "\n")))
-    vocabulary, tokens = list(places), np.array(found, np.int32)
+    vocabulary, tokens = split.vocabulary, split.ids
     both = "".join([_token_tags(token, lexicon) for token in vocabulary])
     table = np.frombuffer(both.encode(), np.uint8).reshape(-1, 2)
     letters, opening = table[tokens, 0], table[tokens, 1]
@@ -92,4 +79,4 @@ def tag_texts(texts: Sequence[str], lexicon: Lexicon) -> Tagged:
     # "Statins such as": a word that the lexicon lacks is no name here.
     heads_list = (np.roll(letters, -1) == ord(tags.SUCH)) & (np.roll(letters, -2) == ord(tags.AS))
     letters[opens & heads_list & (letters == ord(tags.NAME))] = ord(tags.NOUN)
-    return Tagged(vocabulary, tokens, letters.tobytes().decode(), np.array(starts, np.int64))
+    return Tagged(vocabulary, tokens, letters.tobytes().decode(), split.starts[:-1])

@@ -6,7 +6,7 @@ from tailsieve.knowledge import Validator
 from tailsieve.knowledge.build import Recipe, build_snapshot
 from tailsieve.knowledge.evidence.arguments import Argument
 from tailsieve.knowledge.evidence.passages import Passages
-from tailsieve.knowledge.evidence.sentence.locating import Search, locate
+from tailsieve.knowledge.store import locate
 from tailsieve.knowledge.tables.terms import read_tables
 from tailsieve.knowledge.text.values import Years
 from tailsieve.schemas.events import Candidate

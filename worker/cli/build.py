@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 ActivateOption = Annotated[
     bool, typer.Option("--activate", help="Make the new version the one that workers serve.")
 ]
+ReaderOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MODEL", help="Add an entailment model for texts: `default`, a Hugging Face id or a folder."
+    ),
+]
 
 
 def _announce(store: Path, published: "Published", changes: list[str]) -> None:
@@ -60,6 +66,7 @@ def build(
         Path | None, typer.Option(help="A TOML file that declares your own relations.")
     ] = None,
     labels: Annotated[list[Path] | None, typer.Option(help="Labels to train on, as `train` does.")] = None,
+    reader: ReaderOption = None,
     memory_limit: Annotated[
         str, typer.Option(metavar="SIZE", help="The memory to plan for, such as 4GB.")
     ] = "8GB",
@@ -77,9 +84,15 @@ def build(
     rows = [row for path in labels or () for row in read_labels(path)]
     resources = Resources(_size(memory_limit), scheduler)
     with progress_bar() as progress:
-        if labels:
+        if labels or reader:
             published, changes = build_and_train(
-                out, recipe, rows, activate=activate, progress=progress, resources=resources
+                out,
+                recipe,
+                rows if labels else None,
+                reader=reader,
+                activate=activate,
+                progress=progress,
+                resources=resources,
             )
         else:
             published, changes = (
@@ -91,7 +104,10 @@ def build(
 
 def train(
     snapshot: SnapshotOption,
-    labels: Annotated[list[Path], typer.Option(help="A table of subject, relation, object, label.")],
+    labels: Annotated[
+        list[Path] | None, typer.Option(help="A table of subject, relation, object, label.")
+    ] = None,
+    reader: ReaderOption = None,
     out: Annotated[Path | None, typer.Option(metavar="STORE", help="Another store to write to.")] = None,
     target_precision: Annotated[
         float | None,
@@ -108,16 +124,19 @@ def train(
     activate: ActivateOption = False,
     config: SharedConfigOption = None,
 ) -> None:
-    """Write a version with the same knowledge, in which each labelled fact gets its label."""
+    """Write a version with the same knowledge, and with your labels, a reader, or both."""
     from tailsieve.knowledge.build.train import train_snapshot
     from tailsieve.knowledge.learning.classifiers.targets import Targets
     from tailsieve.knowledge.sources.tables import read_labels
     from tailsieve.knowledge.store import locate
 
-    rows = [row for path in labels for row in read_labels(path)]
+    targets = Targets(target_precision, max_false_accepted, max_true_rejected)
+    if not labels and (not reader or any(targets)):
+        raise TailsieveError("A target needs --labels." if reader else "Give --labels, --reader or both.")
+    rows = [row for path in labels for row in read_labels(path)] if labels else None
     store = out or locate(snapshot).store
     with progress_bar() as progress:
-        progress.stage("Fitting the classifier")
-        targets = Targets(target_precision, max_false_accepted, max_true_rejected)
-        trained = train_snapshot(snapshot, rows, store, targets=targets, activate=activate)
+        trained = train_snapshot(
+            snapshot, rows, store, reader=reader, targets=targets, activate=activate, progress=progress
+        )
     _announce(store, *trained)

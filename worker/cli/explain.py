@@ -22,14 +22,23 @@ def explain(
     object: Annotated[str, typer.Argument(help="Such as country.")],
     snapshot: SnapshotOption,
     sentence: Annotated[str | None, typer.Option(help="The sentence that the fact was taken from.")] = None,
+    source_text: Annotated[
+        str | None, typer.Option(help="Or a whole chunk, which need not spell out a known fact.")
+    ] = None,
     no_abstain: NoAbstainOption = False,
     config: SharedConfigOption = None,
 ) -> None:
-    """Show a verdict with its seeds, the contexts shared with them, and each feature's share."""
+    """Show a verdict with the span of its text, its seeds, the contexts shared with them, and each feature's share."""
     from tailsieve.knowledge import Validator
     from tailsieve.knowledge.judging import explanation
 
-    fields = {"subject": subject, "relation": relation, "object": object, "sentence": sentence}
+    fields = {
+        "subject": subject,
+        "relation": relation,
+        "object": object,
+        "sentence": sentence,
+        "source_text": source_text,
+    }
     decoded = RecordDecoder().decode([loose.dump(fields, "json")])
     for _, fault in decoded.faults:
         raise TailsieveError(f"{fault.detail}.")
@@ -42,6 +51,8 @@ def explain(
     )
     if verdict.corrected:
         console.print("Corrected:", *msgspec.structs.astuple(verdict.corrected))
+    if span := verdict.span:
+        console.print(f"Span {span.start} to {span.end}: {span.text}")
 
     found = Table(show_header=False, box=None, pad_edge=False)
     similarities = msgspec.structs.asdict(verdict.evidence).items()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from operator import is_
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from tailsieve.schemas import checks
 from tailsieve.schemas.decoding import RecordDecoder
 from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.encoding import Format
+from tailsieve.schemas.events import Candidate
 from tailsieve.schemas.faults import Fault
 from tailsieve.schemas.items import Items, Origin
 from tailsieve.worker.settings import UNLIMITED, BatchLimit, Channel
@@ -25,6 +27,7 @@ from tailsieve.worker.transports.records import Outputs, Records
 Step = Literal["poll", "decode", "judge", "publish", "commit"]
 EVENT_BYTES = 300
 """About what a verdict or a dead letter takes besides its candidate, key and headers."""
+SEARCHES_A_READING = 8
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ class Sieve:
                 records = records[len(batch.records) :]
 
     def _bound(self, items: Items, records: Records, envelopes: Array, limit: BatchLimit) -> Array:
-        """Refuses what could never fit, and cuts `items` to the limit. Gives the length of each sentence."""
+        """Refuses what could never fit, and cuts `items` to the limit. Gives the load of each text."""
         counts, sizes = _output_of(items, envelopes)
         if refused := np.flatnonzero((sizes > self._most_output) & (counts > 1)).tolist():
             details = ((row, checks.too_much_output(int(sizes[row]), self._most_output)) for row in refused)
@@ -96,7 +99,7 @@ class Sieve:
                 {row: Fault("too_much_output", why, records.values[row] or b"", None) for row, why in details}
             )
             counts, sizes = _output_of(items, envelopes)
-        text = lengths([candidate.sentence or "" for candidate in items.candidates])
+        text = _text_loads(items.candidates)
         loads = np.maximum(counts, 1), sizes, np.bincount(np.array(items.rows, np.int64), text, items.records)
         reached = map(np.searchsorted, map(np.cumsum, loads), (limit.candidates, limit.bytes, limit.text))
         items.keep_first(int(min(reached)) + 1)
@@ -132,3 +135,13 @@ def _output_of(items: Items, envelopes: Array) -> tuple[Array, Array]:
     sizes = np.concatenate([lengths(items.originals), faults])
     counts = np.bincount(rows, minlength=items.records)
     return counts, counts * envelopes + np.bincount(rows, sizes, items.records)
+
+
+def _text_loads(candidates: list[Candidate]) -> Array:
+    """In characters. A source text is read once for all its candidates, and then only searched."""
+    texts = [each.sentence or each.source_text or "" for each in candidates]
+    loads = lengths(texts)
+    if loads.any():
+        is_shared = np.fromiter(map(is_, texts[1:], texts), bool, len(texts) - 1)
+        loads[1:] = np.where(is_shared, -(-loads[1:] // SEARCHES_A_READING), loads[1:])
+    return loads

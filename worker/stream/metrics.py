@@ -136,6 +136,9 @@ class Metrics:
         self._unknown = declare(
             Counter, "unknown_terms_total", "Verdicts for which the snapshot lacked a term.", "term"
         )
+        self._texts = declare(Counter, "texts_total", "Verdicts on candidates that have a text.")
+        self._read = declare(Counter, "reader_candidates_total", "Those of them that the reader had to read.")
+        self._reading = declare(Counter, "reader_seconds_total", "CPU time that the reader spent on them.")
         self._restarts = declare(Gauge, "restarts", "Times that the supervisor has restarted this process.")
         self._range = declare(
             Gauge, "range_offsets", "Offsets in a replay's whole range; 0 in a live worker."
@@ -162,6 +165,9 @@ class Metrics:
     def count_batch(self, batch: Batch) -> None:
         tally, oldest_timestamp_ms = batch.tally, int(batch.records.timestamps.min())
         self._scores.add(batch.verdicts.outcomes["score"])
+        self._texts.inc(np.count_nonzero(batch.verdicts.by_text))
+        self._read.inc(np.count_nonzero(batch.verdicts.read))
+        self._reading.inc(float(batch.verdicts.reader_seconds.sum()))
         self._batches.inc()
         self._records.inc(tally.records)
         self._tombstones.inc(tally.tombstones)

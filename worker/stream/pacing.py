@@ -15,8 +15,7 @@ from tailsieve.schemas.items import Items
 SLICE_SECONDS = 0.5
 # A slice is measured in plain candidates. Whatever the last batch cost, the next starts with a small one.
 FIRST_SLICE, LARGEST_SLICE, GROWTH = 128, 8192, 8
-# What a sentence adds: enough to keep the largest slice to 256 sentences, or half a million characters.
-SENTENCE_WEIGHT, CHARACTERS_A_UNIT = 31, 64
+CHARACTERS_A_UNIT = 64  # Keeps the largest slice to half a million characters.
 
 
 class Judge(Protocol):
@@ -24,6 +23,9 @@ class Judge(Protocol):
 
     @property
     def snapshot_id(self) -> str: ...
+
+    @property
+    def text_cost(self) -> int: ...
 
     def judge_columns(self, candidates: Sequence[Candidate]) -> Verdicts: ...
 
@@ -37,11 +39,11 @@ class Pacer:
     def judge(
         self, judge: Judge, items: Items, text: Array, seconds: float, carry_on: Callable[[], bool]
     ) -> Verdicts:
-        """Cuts `items` to the records that were begun within `seconds`. `text` has each sentence's length.
+        """Cuts `items` to the records that were begun within `seconds`. `text` has each text's length.
 
         `carry_on` is called after each slice. Once time is up, False gives up a record that is not done.
         """
-        weights = np.concatenate([[0], 1 + SENTENCE_WEIGHT * (text > 0) + text // CHARACTERS_A_UNIT]).cumsum()
+        weights = np.concatenate([[0], 1 + judge.text_cost * (text > 0) + text // CHARACTERS_A_UNIT]).cumsum()
         parts, done = list[Verdicts](), 0
         size, deadline = min(self._latest, FIRST_SLICE), self._clock() + seconds
         while done < len(items.candidates):

@@ -56,7 +56,7 @@ class Unknowns:
     def add(self, candidates: Sequence[Candidate], verdicts: Verdicts) -> None:
         """The classes are the objects of isA, and the extractor's own types."""
         self.candidates += len(candidates)
-        for fact in compress(candidates, verdicts.because("unknown_relation")):
+        for fact in compress(candidates, verdicts.undeclared):
             self.relations.add(fact.relation, fact)
         claimed = claimed_types(candidates)
         is_unknown = verdicts.claims["reason"] == REASONS.index("unknown_class")

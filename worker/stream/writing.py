@@ -20,10 +20,10 @@ from tailsieve.worker.transports.cells import Cells, stitch
 from tailsieve.worker.transports.records import Records
 
 _MARK = b"\0\0hole\0\0"
-_OPTIONAL = (*Evidence.__struct_fields__[-len(Evidence.__struct_defaults__) :], "corrected", "claims")
+_OPTIONAL = (*Evidence.__struct_fields__[-len(Evidence.__struct_defaults__) :], "corrected", "claims", "span")
 _HOLES = (
     *("id", "decision", "score", "reason", *Evidence.__struct_fields__, "candidate"),
-    *("partition", "offset", "index", "corrected", "claims"),
+    *("partition", "offset", "index", "corrected", "claims", "span"),
 )
 """In the order in which they are written."""
 _SCORE_STEPS, _EVIDENCE_STEPS = 10_000, 1000
@@ -75,6 +75,7 @@ class VerdictWriter:
         for name, events in (
             ("corrected", verdicts.corrections(items.candidates)),
             ("claims", verdicts.checked_claims()),
+            ("span", verdicts.quoted(items.candidates)),
         ):
             columns[name] = self._sparse(events, count)
             present[name] = np.asarray(columns[name][1]) > 0

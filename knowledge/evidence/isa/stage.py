@@ -34,6 +34,7 @@ def _shared(own: dict[int, float], seeds: dict[int, float]) -> list[int]:
 @dataclass(frozen=True)
 class IsaStage:
     classifiers: ClassVar[Layouts] = {"isa": ISA}
+    text_cost: ClassVar[int] = 0
     types: TypeKnowledge
 
     @classmethod

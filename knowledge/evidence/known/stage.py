@@ -34,6 +34,7 @@ def _names(fact: Fact, argument: Argument) -> bool:
 @dataclass(frozen=True)
 class KnownFactStage:
     classifiers: ClassVar[Layouts] = {}
+    text_cost: ClassVar[int] = 0
     known: KnownFacts
 
     @classmethod

@@ -31,6 +31,7 @@ def label_keys(facts: Facts, stems: Stems) -> tuple[Array, Array]:
 @dataclass(frozen=True)
 class LabelStage:
     classifiers: ClassVar[Layouts] = {}
+    text_cost: ClassVar[int] = 0
     index: KeyIndex
     good: Array
     stems: Stems

@@ -119,6 +119,7 @@ def show_context(found: Findings, rows: Array, features: Array) -> None:
 @dataclass(frozen=True)
 class PairStage:
     classifiers: ClassVar[Layouts] = {"pair": PAIR}
+    text_cost: ClassVar[int] = 0
     types: TypeCheck
     pairs: Pairs
 

@@ -1,91 +1,92 @@
-"""The stage for a pair with a text, which then decides."""
+"""The quick check: the stage that sets a candidate against its own text, whatever its relation."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
 
-from tailsieve.knowledge.compiled import Array
-from tailsieve.knowledge.evidence.blocks import blank, block, feature_names
-from tailsieve.knowledge.evidence.interface import (
-    Explained,
-    Facts,
-    Features,
-    Findings,
-    Group,
-    Layouts,
-    label_free,
-)
-from tailsieve.knowledge.evidence.pair.stage import PAIR, joined, relation_keys, show_context
-from tailsieve.knowledge.evidence.sentence.locating import Search, locate
-from tailsieve.knowledge.evidence.sentence.mentions import MENTION, MentionReader, open_readers
-from tailsieve.knowledge.evidence.sentence.wording import denies
+from tailsieve.knowledge.evidence.blocks import as_blocks, block, feature_names
+from tailsieve.knowledge.evidence.interface import Explained, Facts, Features, Findings, Layouts, pick
+from tailsieve.knowledge.evidence.links.checking import TextCheck
+from tailsieve.knowledge.evidence.links.findings import find_in, spans_of
+from tailsieve.knowledge.evidence.links.weighing import QUICK
+from tailsieve.knowledge.evidence.sentence.learnt import LearntWording
+from tailsieve.knowledge.evidence.sentence.statements import find_statements
 from tailsieve.knowledge.store import Snapshot
-from tailsieve.knowledge.tables.classifier import Classifier
-from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
 
-# A text's features are those of its best mention, and then the pair's, which only labels give weight to.
-SENTENCE = block(sentence=MENTION, **{name: PAIR[name] for name in PAIR.names or ()})
-SENTENCE_FEATURES = feature_names(SENTENCE)
+# `learnt` is the log-odds from the relation's patterns and wording, where the build learnt any.
+TEXT = block(**{name: QUICK[name] for name in QUICK.names or ()}, learnt=np.dtype(np.float32))
+TEXT_FEATURES = feature_names(TEXT)
+_DOUBTS = {
+    "hedged": "It is hedged, supposed, asked or only reported",
+    "denied": "It is denied",
+    "reversed": "It points the other way",
+    "other_subject": "It is said of another name",
+    "other_party": "It is said of a relative, a rival or the like",
+    "narrowed": "A word such as 'former' narrows it",
+    "opposite": "Its preposition says otherwise",
+    "other_value": "The object is another kind of value",
+}
 
 
 @dataclass(frozen=True)
-class SentenceStage:
-    classifiers: ClassVar[Layouts] = {"sentence": SENTENCE}
-    readers: Mapping[str, MentionReader]
-    chooser: Classifier  # Picks the best mention, trained or not.
+class TextStage:
+    classifiers: ClassVar[Layouts] = {"text": TEXT}
+    text_cost: ClassVar[int] = 31
+    check: TextCheck
+    learnt: LearntWording | None
 
     @classmethod
-    def open(cls, snapshot: Snapshot) -> Self | None:
-        readers = open_readers(snapshot)
-        return cls(readers, label_free(snapshot, "sentence", SENTENCE)) if readers else None
+    def open(cls, snapshot: Snapshot) -> Self:
+        return cls(TextCheck.open(snapshot), LearntWording.open(snapshot))
 
     def assess(self, facts: Facts, found: Findings) -> None:
-        if facts.groups and any(facts.texts):
-            pairs = blank(len(facts.texts), PAIR)
-            if own := found.features.get("pair"):
-                pairs[own.rows] = own.values
-            if parts := [part for group in facts.groups for part in self._assess(facts, group, pairs, found)]:
-                found.features["sentence"] = joined(parts)
-
-    def _assess(self, facts: Facts, group: Group, pairs: Array, found: Findings) -> Iterator[Features]:
-        learned, reader = group.learned, self.readers[group.learned.relation.name]
-        every = zip(group.rows.tolist(), group.subjects, group.objects, strict=True)
-        searches = {
-            row: Search(subject, object, text) for row, subject, object in every if (text := facts.texts[row])
-        }
-        if not searches:
+        if not len(rows := facts.with_text):
             return
-        rows = np.array(list(searches))
-        units, words, subjects, objects, owners = locate(
-            list(searches.values()), facts.passages, learned.relation.value
+        checked = found.checked = self.check.check(
+            pick(facts.subjects, rows), facts.namings, pick(facts.objects, rows), pick(facts.texts, rows)
         )
-        mentions = reader.measure(units, subjects, objects, words)
-        features = np.hstack([structured_to_unstructured(mentions), pairs[rows[owners]]])
-        logits = self.chooser.logits(features, self.chooser.rows(relation_keys(group, len(features))))
-        order, symbols = np.argsort(logits, kind="stable"), units.symbols.tolist()
-        best = dict(zip(owners[order].tolist(), order.tolist(), strict=True)).values()
-        chosen = np.array(
-            [at for at in best if not denies(symbols, int(subjects[at]), int(objects[at]))], np.int64
+        own, is_typed = find_in(checked), np.isin(rows, facts.typed, assume_unique=True)
+        if is_typed.any():  # A class's name need not be in the text, and only set forms state an isA fact.
+            own["stated"][is_typed], own["denied"][is_typed] = find_statements(
+                checked, np.flatnonzero(is_typed)
+            )
+            own["absent"][is_typed] = own["no_subject"][is_typed]
+            own["hedged"] &= ~is_typed | (as_blocks(checked.weighed.features, QUICK)["link"]["together"] > 0)
+            for name in ("worded", "turned", "silent"):
+                own[name] &= ~is_typed
+        del own["no_subject"]
+        for name, column in own.items():
+            getattr(found, name)[rows] = column
+        found.by_text[rows], found.spans[rows] = (
+            True,
+            spans_of(checked, (own["stated"] & ~is_typed) | own["turned"]),
         )
-        stated = rows[owners[chosen]]
-
-        found.by_text[rows] = found.unstated[rows] = found.supported[rows] = True
-        found.opposed[rows] = [search.object.readable for search in searches.values()]
-        # A name of the wrong type may have a second sense, so only nonsense vetoes.
-        is_closed = np.array([search.subject.text.lower() in CLOSED_WORDS for search in searches.values()])
-        found.not_an_entity[rows] |= found.odd_subject[rows] & is_closed
-        found.unstated[stated] = False
-        found.opposed[stated] = bool(learned.patterns) | (mentions["rival_cue"][chosen] > 0)
-        found.patterns |= {row: [] for row in searches}
-        found.patterns |= zip(
-            stated.tolist(), reader.matched(units, subjects[chosen], objects[chosen]), strict=True
-        )
-        show_context(found, rows, np.zeros(len(rows), MENTION))
-        show_context(found, stated, mentions[chosen])
-        yield Features(stated, relation_keys(group, len(stated)), features[chosen])
+        features = np.column_stack([checked.weighed.features, np.zeros(len(rows), np.float32)])
+        if self.learnt and facts.groups:
+            as_blocks(features, TEXT)["learnt"] = self.learnt.assess(facts, checked, found)
+        found.features["text"] = Features(rows, np.repeat(facts.relations[rows, None], 2, axis=1), features)
 
     def explain(self, facts: Facts, found: Findings) -> Explained:
-        return {}
+        if found.checked is None:
+            return {}
+        (row,), (places,) = as_blocks(found.checked.weighed.features, QUICK), found.checked.weighed.places
+        words, link = found.checked.passages.text, row["link"]
+        shown: Explained = {
+            "Not in the text": [f"the {side}" for side in ("subject", "object") if not row[side]["best"]]
+        }
+        shown["Not in the text"] += ["the object's number or date"] * bool(
+            row["object"]["values_missing"] and row["object"]["best"]
+        )
+        if link["together"]:
+            left, right = (
+                words(places["left"], places["left_end"]),
+                words(places["right"], places["right_end"]),
+            )
+            shown["Subject found as"], shown["Object found as"] = (
+                ([left], [right]) if link["subject_first"] else ([right], [left])
+            )
+            shown["Relation found as"] = (
+                [words(places["cue"], places["cue"] + 1)] if places["cue"] >= 0 else []
+            )
+        return shown | {"Doubts": [doubt for name, doubt in _DOUBTS.items() if link[name]]}

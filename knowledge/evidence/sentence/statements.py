@@ -1,18 +1,13 @@
-"""The stage for what a candidate's own sentence says of an isA fact."""
+"""The set forms in which a sentence states or denies an isA fact."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice, product
-from typing import ClassVar, Self
 
-from tailsieve.knowledge.evidence.interface import Explained, Facts, Findings, Layouts, pick
-from tailsieve.knowledge.evidence.passages import Passage
-from tailsieve.knowledge.evidence.sentence.locating import name_keys, occurrences
-from tailsieve.knowledge.patterns.units import Span
-from tailsieve.knowledge.store import Snapshot
+import numpy as np
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.evidence.links.checking import Checked
+from tailsieve.knowledge.text import roles
 from tailsieve.knowledge.text import wordclasses as tags
-from tailsieve.knowledge.text.keys import word_key
-from tailsieve.knowledge.text.negation import is_hedged
 
 # Over a sentence's tags, where E is the entity and K the class. Each must be the whole of its noun phrase.
 _NOT_AFTER, _NOT_BEFORE = "(?<![NPJSoI9C])(?<![oI][TA])", "(?![NPS])"
@@ -26,60 +21,30 @@ _STATES = re.compile(
     rf"|[TA]J{{0,2}}KE{_NOT_BEFORE}"  # the painter Vermeer
 )
 _DENIES = re.compile(rf"{_NOT_AFTER}EBn[TA]?K(?![NPSoIW])")
-# With one of these, a thing is not what its noun says.
-_PRIVATIVE = frozenset(
-    map(word_key, ("former", "ex", "fake", "false", "would", "future", "potential", "possible", "non", "toy"))
-)
-_MOST_MENTIONS = 8
 
 
-def _sentences(passage: Passage, entity: list[int], kind: list[int]) -> Iterator[str]:
-    """The tags of each sentence that asserts something of both, with E and K in their places."""
-    mentions = (list(islice(occurrences(passage, name), _MOST_MENTIONS)) for name in (entity, kind))
-    for one, other in product(*mentions):
-        (first, early), (last, late) = sorted(((one, "E"), (other, "K")))
-        whole = Span(
-            passage.tags.rfind(tags.END, 0, first.first) + 1, passage.tags.index(tags.END, last.end - 1)
-        )
-        between = passage.tags[first.end : last.first]
-        if first.end > last.first or tags.END in between:
+def find_statements(checked: Checked, rows: Array) -> Array:
+    """For each of these rows, whether its text states the fact, and whether it denies it."""
+    tokens, weighed, found = checked.passages.table.tokens, checked.weighed, np.zeros((2, len(rows)), bool)
+    pairings = weighed.pairings[rows]
+    items, slots = np.nonzero(pairings["is_sure"])
+    if not len(items):
+        return found
+    bits, letters = tokens["roles"], tokens["tag"].copy()
+    letters[(bits & roles.DENIES > 0) & (letters != ord(tags.NAME))] = ord(tags.NEGATION)
+    every = letters.tobytes().decode()
+    for item, (entity, kind, _, is_denied) in zip(
+        items.tolist(), pairings[items, slots].tolist(), strict=True
+    ):
+        (first, early), (last, late) = sorted(((entity.tolist(), "E"), (kind.tolist(), "K")))
+        if (bits[max(kind[0] - 2, 0) : kind[0]] & roles.NARROWS).any():  # A former country is no country.
             continue
-        narrowing = passage.keys[max(other.first - 2, whole.first) : other.first]
-        if _PRIVATIVE.isdisjoint(narrowing) and not is_hedged(
-            passage.keys[slice(*whole)], passage.asks(whole.end)
-        ):
-            yield (
-                passage.tags[whole.first : first.first]
-                + early
-                + between
-                + late
-                + passage.tags[last.end : whole.end]
-            )
-
-
-class StatementStage:
-    """Finds whether the sentence states the fact in a plain form, and whether it plainly denies it."""
-
-    classifiers: ClassVar[Layouts] = {}
-
-    @classmethod
-    def open(cls, snapshot: Snapshot) -> Self:
-        return cls()
-
-    def assess(self, facts: Facts, found: Findings) -> None:
-        if not any(texts := pick(facts.texts, facts.typed)):
-            return
-        with_text = {row: text for row, text in zip(facts.typed.tolist(), texts, strict=True) if text}
-        names = (
-            name_keys([column[row] for row in with_text], facts.passages)
-            for column in (facts.subjects, facts.objects)
+        opening, closing = tokens["opening"][first[0]], tokens["closing"][last[1] - 1]
+        sentence = (
+            f"{every[opening : first[0]]}{early}{every[first[1] : last[0]]}{late}{every[last[1] : closing]}"
         )
-        for row, passage, entity, kind in zip(
-            with_text, facts.passages.read(list(with_text.values())), *names, strict=True
-        ):
-            for sentence in _sentences(passage, entity, kind):
-                found.denied[row] |= _DENIES.search(sentence) is not None
-                found.stated[row] |= tags.NEGATION not in sentence and _STATES.search(sentence) is not None
-
-    def explain(self, facts: Facts, found: Findings) -> Explained:
-        return {}
+        found[0, item] |= (
+            not is_denied and tags.NEGATION not in sentence and _STATES.search(sentence) is not None
+        )
+        found[1, item] |= _DENIES.search(sentence) is not None
+    return found

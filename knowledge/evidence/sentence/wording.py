@@ -6,7 +6,6 @@ from functools import reduce
 from typing import NamedTuple
 
 from tailsieve.knowledge.patterns.units import END, Kind
-from tailsieve.knowledge.text.negation import denies_clause
 
 REACH = 40  # Units from a subject to its object.
 WORDING = (
@@ -74,7 +73,3 @@ def placed_words(symbols: Sequence[int], subject: int, object: int) -> Iterator[
         yield reduce(
             lambda key, symbol: (key * 1_000_003 + symbol) % 2**63, symbols[first + 1 : last], 1 + order
         )
-
-
-def denies(symbols: Sequence[int], subject: int, object: int) -> bool:
-    return denies_clause(symbols, sentence_around(symbols, subject).start, *sorted((subject, object)))

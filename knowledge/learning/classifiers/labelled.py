@@ -55,9 +55,15 @@ def labelled_samples(validator: Validator, rows: Sequence[Labelled]) -> dict[str
     is_open = ~verdicts.because("contradicts_known_fact", "swapped", "not_an_entity")
     is_open &= found.by_text | ~verdicts.because("known_fact")
     is_open[facts.typed] = True
+    deciding = {
+        "isa": found.is_typed,
+        "pair": ~found.by_text,
+        "text": ~found.is_typed & ~found.read & ~found.hedged,
+        "reader": found.read,
+    }
     samples = {}
     for name, (places, keys, values) in found.features.items():
-        if (kept := is_open[places] & (found.by_text[places] == (name == "sentence"))).any():
+        if (kept := (is_open & deciding[name])[places]).any():
             values = values * ~UNWEIGHTED if name == "isa" else values
             samples[name] = Sample(values, keys, good[places], groups[places])[kept], places[kept]
     return samples

@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.blocks import as_blocks
+from tailsieve.knowledge.evidence.sentence.learnt import SENTENCE, SENTENCE_FEATURES
 from tailsieve.knowledge.evidence.sentence.mentions import MentionReader
-from tailsieve.knowledge.evidence.sentence.stage import SENTENCE, SENTENCE_FEATURES
 from tailsieve.knowledge.evidence.sentence.wording import placed_words
 from tailsieve.knowledge.learning.cepra.collections import Collection
 from tailsieve.knowledge.learning.classifiers.labelled import Sample, Spread, fit_departures, grouped_folds

@@ -26,13 +26,18 @@ class Targets(NamedTuple):
     true_rejected: float | None = None
 
 
-def meet_targets(fit: Fit, targets: Targets, assessed: Assessed, places: Array, sample: Sample) -> Classifier:
-    """Rates are those of the whole policy, on held-out scores. `places` are the sample's rows."""
+def meet_targets(
+    fit: Fit, targets: Targets, assessed: Assessed, level: int, places: Array, sample: Sample
+) -> Classifier:
+    """Rates are those of the whole policy, on held-out scores. `places` are the sample's rows, scored at `level`."""
 
     def rate(model: Classifier, decision: Decision, among: Array) -> float:
         probability, limits = (column.copy() for column in assessed.scores)
-        probability[places], limits[places] = fit.held_out, model.limits(model.rows(sample.keys))
-        decisions = decide(assessed.found, Scores(probability, limits))["decision"][places]
+        probability[level, places], limits[level][places] = (
+            fit.held_out,
+            model.limits(model.rows(sample.keys)),
+        )
+        decisions = decide(assessed.found, Scores(probability, limits)).outcomes["decision"][places]
         return float(np.mean(decisions[among] == DECISIONS.index(decision)))
 
     def first(
@@ -52,10 +57,12 @@ def meet_targets(fit: Fit, targets: Targets, assessed: Assessed, places: Array, 
     model, good = fit.classifier, sample.good
     if targets.precision is not None:
         threshold = threshold_for_precision(fit.held_out, good, targets.precision)
-        model = replace(model, thresholds=np.full(len(model.weights), threshold))
+        model = replace(
+            model, thresholds=np.full(len(model.weights), threshold), accept_from=None, is_tuned=True
+        )
     if targets.false_accepted is not None:
         least = model.thresholds[0] if targets.precision else 0
-        rising = [replace(model, accept_from=each) for each in _TRIED if each >= least]
+        rising = [replace(model, accept_from=each, is_tuned=True) for each in _TRIED if each >= least]
         model = first("--max-false-accepted", targets.false_accepted, rising, "accept", ~good)
     if targets.true_rejected is not None:
         falling = [replace(model, reject_below=each, is_measured=True) for each in reversed(_TRIED)]

@@ -1,0 +1,1 @@
+"""How a text links the two arguments of a triple: the compiled core of the quick check."""
