@@ -35,7 +35,7 @@ Reason = Literal[
 class Candidate(Struct, omit_defaults=True, gc=False):
     """A fact that an extractor proposes. The triple reads as English.
 
-    A `sentence` must state it. A `source_text`, such as a document's chunk, need not spell out a known fact.
+    A `sentence` must state it. A `source_text`, such as a chunk, need not spell out a known fact.
     """
 
     subject: str

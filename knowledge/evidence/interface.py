@@ -70,6 +70,7 @@ class Findings:
     no_object: Array
     reversed: Array
     known: Array
+    known_reversed: Array  # Looked up only for a pair with a text.
     contradicted: Array
     # Evidence against an isA fact, and that only likeness speaks for it.
     malformed: Array
@@ -108,10 +109,12 @@ class Findings:
     # One sentence has the arguments and the relation's words; or something in it points elsewhere.
     worded: Array
     astray: Array
-    # The rows for the reader, those that it has read, and those that it may not accept.
+    # The rows for the reader, those that it has read, those that it may not accept, and those that it
+    # finds no support for.
     is_open: Array
     read: Array
     disputed: Array
+    refuted: Array
 
     def __init__(self, count: int) -> None:
         names = Findings.__annotations__

@@ -1,6 +1,7 @@
 """A batch's texts and names as one table of tokens. Each is read once, however many candidates share it."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array, kernel, large_kernel
 from tailsieve.knowledge.tables.terms import Tables, Trait
 from tailsieve.knowledge.tables.thesaurus import MOST_NAME_WORDS, Keyed
-from tailsieve.knowledge.tables.vectors import HALF
+from tailsieve.knowledge.tables.vectors import FULL, HALF
 from tailsieve.knowledge.text import roles
 from tailsieve.knowledge.text import wordclasses as tags
 from tailsieve.knowledge.text.keys import chain, find, find_all, term_keys
@@ -34,14 +35,15 @@ TOKEN = np.dtype(
     ],
     align=True,
 )
-END, COMMA, OPEN, CLOSE, QUOTE, MARK, POSSESSIVE, NAME, THE, A, DETERMINER, BE, AND, OF, ADVERB, AUXILIARY = (
+END, COMMA, OPEN, CLOSE, QUOTE, MARK, POSSESSIVE, NAME, THE, A, DETERMINER, BE, AND, OF, ADVERB, AUXILIARY, VERB = (
     tags.END + tags.COMMA + tags.OPEN + tags.CLOSE + tags.QUOTE + tags.MARK + tags.POSSESSIVE + tags.NAME
-    + tags.THE + tags.A + tags.DETERMINER + tags.BE + tags.CONJUNCTION + tags.OF + tags.ADVERB + tags.AUXILIARY
+    + tags.THE + tags.A + tags.DETERMINER + tags.BE + tags.CONJUNCTION + tags.OF + tags.ADVERB + tags.AUXILIARY + tags.VERB
 ).encode()  # fmt: skip
 MARKS = (END, COMMA, OPEN, CLOSE, QUOTE, MARK, POSSESSIVE)
 PREPOSITIONS = tuple(tags.PREPOSITIONS.encode())
 _LEXICON = Lexicon()
 _UNKNOWN_VERB = 64
+_FULL_LINE = 10  # Tokens. A shorter line may be a heading or an item of a list.
 _NEWLINE, _HYPHEN, _STOP = b"\n-."
 
 
@@ -70,13 +72,16 @@ def is_name(token: Array) -> bool:
 
 
 @kernel
-def _is_false_end(tokens: Array, codes: Array, offsets: Array, at: int) -> bool:
+def _is_false_end(tokens: Array, codes: Array, offsets: Array, opening: int, at: int) -> bool:
     """A line that was wrapped, or the stop of an abbreviation."""
     before, after, code = tokens[at - 1], tokens[at + 1], codes[offsets[at, 0]]
     goes_on = after["tag"] == COMMA or (after["length"] > 0 and after["initial"] == codes[offsets[at + 1, 0]])
     goes_on &= not after["roles"] & roles.NUMERIC
     if code == _NEWLINE:
         is_unfinished = before["tag"] == COMMA or before["roles"] & roles.LIGHT != 0
+        is_unfinished |= (
+            at - opening >= _FULL_LINE and before["length"] > 0 and not before["roles"] & roles.CAPITALISED
+        )
         return before["tag"] != END and (goes_on or (is_unfinished and after["length"] > 0))
     return goes_on and (
         after["tag"] == COMMA or (code == _STOP and before["length"] <= 4 and is_name(before))
@@ -88,10 +93,16 @@ def _mark_sentences(tokens: Array, codes: Array, offsets: Array, first: int, end
     opening, has_word = first, False
     for at in range(first, end):
         token = tokens[at]
-        if token["tag"] == END and first < at < end - 1 and _is_false_end(tokens, codes, offsets, at):
+        if (
+            token["tag"] == END
+            and first < at < end - 1
+            and _is_false_end(tokens, codes, offsets, opening, at)
+        ):
             token["tag"] = QUOTE
         if at > first and offsets[at, 0] - 1 == offsets[at - 1, 1] and codes[offsets[at, 0] - 1] == _HYPHEN:
             token["roles"] |= roles.HYPHENED
+        if token["tag"] == VERB:
+            token["verb"] = FULL
         if not has_word and token["length"]:
             token["roles"], has_word = token["roles"] | roles.OPENS, True
         if token["tag"] == END:
@@ -159,8 +170,8 @@ def _word_table(vocabulary: list[str], tables: Tables) -> tuple[Array, Array]:
     terms = find_all(tables.terms, words["key"])
     traits, is_known = tables.traits[terms], terms >= 0
     words["verb"] = np.where(is_known, traits[:, Trait.VERB], _UNKNOWN_VERB)
-    is_capitalised = np.array([word[0].isupper() for word in vocabulary], bool)
-    is_acronym = np.array(list(map(str.isupper, vocabulary)), bool) & (read["length"] > 1)
+    is_capitalised = np.fromiter(map(str.isupper, map(itemgetter(0), vocabulary)), bool, len(read))
+    is_acronym = np.fromiter(map(str.isupper, vocabulary), bool, len(read)) & (read["length"] > 1)
     is_plain = read["roles"] & (roles.LIGHT | roles.TITLE | roles.SUFFIX | roles.NUMERIC | roles.MONTH) > 0
     is_namelike = is_capitalised & ~is_plain & (~is_known | (traits[:, Trait.NAME] >= HALF))
     words["roles"] |= (

@@ -8,16 +8,6 @@ from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.interface import Facts, Findings
 from tailsieve.knowledge.judging.policy import Scores
 from tailsieve.knowledge.judging.verdicts import Verdicts
-from tailsieve.schemas.events import Reason
-
-_SETTLED: tuple[Reason, ...] = (
-    "labelled",
-    "known_fact",
-    "pattern_match",
-    "stated_by_sentence",
-    "not_a_value",
-    "swapped",
-)
 
 
 class Assessed(NamedTuple):
@@ -30,9 +20,10 @@ class Assessed(NamedTuple):
 
 
 def worth_turning(forward: Assessed) -> Array:
-    """The rows of binary relations that are not clearly right as they stand."""
+    """The rows of binary relations that are not clearly right as they stand. A text shows its own order."""
     rows = np.concatenate([np.zeros(0, np.int64), *(group.rows for group in forward.facts.groups)])
-    return np.sort(rows[~forward.verdicts.because(*_SETTLED)[rows]])
+    is_settled = forward.verdicts.because("labelled", "known_fact", "pattern_match", "not_a_value")
+    return np.sort(rows[~(is_settled | forward.found.by_text)[rows]])
 
 
 def scores_higher(forward: Assessed, rows: Array, backward: Assessed) -> Array:
@@ -53,12 +44,8 @@ def is_reversed(forward: Assessed, rows: Array, backward: Assessed) -> Array:
     )
     better = (
         verdicts.decided("accept")
-        & (scores_higher(forward, rows, backward) | found.by_text[rows])
+        & scores_higher(forward, rows, backward)
         & (is_known | is_said | is_likelier)
     )
-    # With a text, an order that is merely likelier may still be the wrong one.
-    better &= is_known | ~found.by_text[rows]
-    misplaced = (
-        forward.verdicts.because("wrong_subject_type", "wrong_object_type")[rows] & ~found.by_text[rows]
-    )
+    misplaced = forward.verdicts.because("wrong_subject_type", "wrong_object_type")[rows]
     return np.asarray(better | (misplaced & fits & verdicts.decided("abstain")))

@@ -130,7 +130,14 @@ def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept
             _Rule(rows, "accept", "stated_by_sentence", said),
         ]
 
+    is_unsupported = np.where(limits["is_measured"], low, ~high & (found.refuted | found.silent))
     settled = [
+        _Rule(
+            found.known_reversed & ~found.stated & ~because(before, "labelled", "negated"),
+            "reject",
+            "swapped",
+            vetoed,
+        ),
         _Rule(is_final, None, None, own),
         _Rule(found.odd_object & ~typed & ~found.stated, "reject", "wrong_object_type", vetoed),
         _Rule(found.denied, "reject", "unsupported_by_sentence", vetoed),
@@ -148,10 +155,8 @@ def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept
             because(before, "wrong_subject_type", "wrong_object_type", "not_an_entity"), None, None, doubted
         ),
         _Rule(accepted & found.chunked, None, None, own),
-        _Rule(typed & ~(read & low), None, None, np.where(read, score, own)),
-        _Rule(
-            low & (read | found.silent | limits["is_measured"]), "reject", "unsupported_by_sentence", score
-        ),
+        _Rule(typed & ~(read & is_unsupported), None, None, np.where(read, score, own)),
+        _Rule(is_unsupported, "reject", "unsupported_by_sentence", score),
         _Rule(found.otherwise & ~read & ~high, "reject", "unsupported_by_sentence", doubted),
         _Rule(np.ones(len(score), bool), "abstain", "uncertain", score),
     ]

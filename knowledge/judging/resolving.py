@@ -19,7 +19,7 @@ from tailsieve.knowledge.tables.terms import read_tables
 from tailsieve.knowledge.text.keys import word_key
 from tailsieve.knowledge.text.negation import denies_class
 from tailsieve.knowledge.text.placeholders import is_placeholder
-from tailsieve.knowledge.text.wordclasses import PERSONAL_PRONOUNS
+from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS, PERSONAL_PRONOUNS
 from tailsieve.schemas.events import Candidate, text_of
 
 ISA_ROW, NEGATED_ROW, UNKNOWN_ROW = -1, -2, -3
@@ -38,7 +38,7 @@ class Resolved(NamedTuple):
     inverse: Array
 
     def turned(self, rows: Array) -> "Resolved":
-        """Only these rows, the other way round and without their texts."""
+        """Only these rows, which have no texts, the other way round."""
         sides = pick(self.objects, rows), pick(self.subjects, rows)
         own = self.relations[rows], self.keys[rows], ~self.inverse[rows]
         return Resolved(*sides, (), [None] * len(rows), *own)
@@ -68,7 +68,15 @@ class Resolver:
             return Special.NEGATED
         sense = self._catalogue.resolve(candidate.relation, candidate.object)
         if sense is Special.COPULA:
-            return Special.ISA if self.classes.names_class(candidate.object) else Special.UNKNOWN
+            # In "the capital of Peru is Lima", a text can tell what a taxonomy cannot.
+            is_phrase = text_of(candidate) and not CLOSED_WORDS.keys().isdisjoint(
+                candidate.subject.lower().split()[1:]
+            )
+            return (
+                Special.ISA
+                if self.classes.names_class(candidate.object) and not is_phrase
+                else Special.UNKNOWN
+            )
         return sense
 
     def resolve(self, candidates: Sequence[Candidate]) -> Resolved:
@@ -159,7 +167,7 @@ def _find_empty_terms(resolved: Resolved, rows: Array, found: Findings) -> None:
     for row, subject, object, text in zip(rows.tolist(), *columns, strict=True):
         if is_placeholder(object, text):
             found.no_object[row] = True
-        if is_placeholder(subject, text):
+        if text and is_placeholder(subject, text):
             found.not_an_entity[row] = True
         elif _is_pronoun(subject):
             is_quoted = text and re.search(rf"\b{subject.strip()}\b", text, re.IGNORECASE)

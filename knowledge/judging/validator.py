@@ -193,7 +193,7 @@ class Validator:
             resolved.relations[rows]
         ]
         swapped = rows[~symmetric & is_reversed(forward, rows, backward)]
-        better = symmetric & scores_higher(forward, rows, backward) & ~forward.found.by_text[rows]
+        better = symmetric & scores_higher(forward, rows, backward)
         better &= ~forward.verdicts.because("contradicts_known_fact")[rows]
         for row in rows[better].tolist():
             resolved.subjects[row], resolved.objects[row] = resolved.objects[row], resolved.subjects[row]

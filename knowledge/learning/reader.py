@@ -20,6 +20,7 @@ from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from tailsieve.knowledge.evidence.reader.model import EntailmentModel
 from tailsieve.knowledge.store import Provenance
 from tailsieve.knowledge.store.manifest import file_sha256
+from tailsieve.knowledge.tables.fitted import shipped
 from tailsieve.knowledge.tables.reader import (
     CARD_FILE,
     IDS,
@@ -68,7 +69,7 @@ def _card(name: str, labels: dict[int, str]) -> Card:
             f"--reader {name} is not an entailment model: its classes are {', '.join(labels.values())}. "
             "One must be called entailment, in the `id2label` of its config.json."
         )
-    return Card(places["entail"], places.get("contra"))
+    return Card(places["entail"], places.get("contra"), shipped().refuted_below)
 
 
 def _load(kind: Any, name: str, **options: Any) -> Any:

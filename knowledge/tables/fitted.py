@@ -15,6 +15,7 @@ FITTED_FILE = Path(__file__).with_name("fitted.json")
 
 class Fitted(msgspec.Struct):
     classifiers: dict[str, Stored]
+    refuted_below: float  # As in `reader.Card`.
     associations: dict[int, float]  # By the keys of `evidence/links/cues.py`.
 
 

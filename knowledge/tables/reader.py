@@ -11,7 +11,11 @@ MOST_TOKENS = 256  # Of a premise and a hypothesis together.
 
 
 class Card(Struct, frozen=True):
-    """Which of the network's outputs mean what. A model of two classes has no `contradiction`."""
+    """Which of the network's outputs mean what. A model of two classes has no `contradiction`.
+
+    With log-odds of entailment below `refuted_below`, a text surely does not support a triple.
+    """
 
     entailment: int
     contradiction: int | None
+    refuted_below: float

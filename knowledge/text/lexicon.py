@@ -19,17 +19,17 @@ class Lexicon:
     def stems(self) -> Stems:
         return Stems.of(self.singulars)
 
+    @cached_property
+    def _tags(self) -> dict[str, str]:
+        return {**self.usual_tags, **tags.OPEN_WORDS, **tags.CLOSED_WORDS}
+
     def singular(self, word: str) -> str:
         return self.singulars.get(word) or regular_singular(word)
 
     def known_tag(self, word: str) -> str | None:
         """The tag of a lower-case word that the lexicon holds."""
-        return (
-            tags.CLOSED_WORDS.get(word)
-            or tags.OPEN_WORDS.get(word)
-            or self.usual_tags.get(word)
-            or self.usual_tags.get(self.singular(word))
-        )
+        own = self._tags.get(word)
+        return own if own or not self.usual_tags else self.usual_tags.get(self.singular(word))
 
     def tag(self, word: str) -> str:
         """The tag of any lower-case word, guessed from its ending if need be."""

@@ -8,12 +8,12 @@ from tailsieve.knowledge.text.dates import MONTHS
     # Where it stands.
     OPENS, HYPHENED, CROWDED,
     # Words that refer, link and divide.
-    REFERS, OWNS, HAS, BY, TO, THAT, WITH, PLACES, OPPOSES, RELATIVE, DIVIDES, LIMITS, TITLE, SUFFIX,
+    REFERS, OWNS, HAS, BY, FROM, TO, THAT, WITH, PLACES, OPPOSES, RELATIVE, DIVIDES, LIMITS, TITLE, SUFFIX, PREFIX,
     # Words of relations' names.
-    GENERAL, OF_TIME, OF_PLACE, MUTUAL, CONTAINS, LOCATES, EQUATES, MONTH, IN,
+    GENERAL, OF_TIME, OF_PLACE, MUTUAL, CONTAINS, LOCATES, EQUATES, RENAMES, MONTH, IN,
     # Words that withhold or withdraw an assertion.
     DENIES, FAILS, MODAL, DOUBTS, NEARLY, INTENDS, SUPPOSES, REPORTS, DISOWNS, NARROWS, ASKS, INVERTS, FINITE,
-) = (1 << bit for bit in range(50))  # fmt: skip
+) = (1 << bit for bit in range(53))  # fmt: skip
 
 _WORDS = {
     LIGHT: "can may might must will being",
@@ -24,6 +24,7 @@ _WORDS = {
     OWNS: "his her its their whose",
     HAS: "has have had having with whose its his her their",
     BY: "by",
+    FROM: "from",
     TO: "to",
     THAT: "that",
     WITH: "with between",
@@ -35,6 +36,7 @@ _WORDS = {
     TITLE: "mr mrs ms miss dr prof professor sir dame lord lady president senator governor mayor minister "
     "general captain colonel king queen prince princess judge justice rev saint st agent chairman ceo",
     SUFFIX: "inc corp corporation co company ltd limited llc plc gmbh ag sa nv jr sr",
+    PREFIX: "new north south east west northern southern eastern western",
     GENERAL: "name number total amount count value date year time day place location site",
     OF_TIME: "date year day birthday since",
     OF_PLACE: "place location site birthplace",
@@ -46,6 +48,7 @@ _WORDS = {
     LOCATES: "located situated based found lies lie part",
     IN: "in at on within inside",
     EQUATES: "as became become becomes named appointed elected remains remained",
+    RENAMES: "known referred",
     MONTH: " ".join(MONTHS),
     DENIES: "not no never neither nor cannot nobody none",
     FAILS: "failed fails refused refuses declined declines unable",

@@ -1,5 +1,6 @@
 """Removes the differences in spelling that never make another word."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,6 +9,7 @@ import numpy as np
 
 from tailsieve.knowledge.compiled import Array
 
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _PLAIN = {
     **dict.fromkeys("\u2018\u2019\u02bb\u02bc\u02be\u02bf\u00b4\u2032", "'"),
     **{"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i", "ħ": "h"},
@@ -33,17 +35,13 @@ def _plain(character: str) -> str:
 
 def unaccent(text: str) -> str:
     """The text without accents, ligatures, invisible marks or typographic punctuation."""
-    return text if text.isascii() else "".join(map(_plain, text))
+    return text if text.isascii() else _BEYOND_ASCII.sub(lambda found: _plain(found[0]), text)
 
 
 def pack(terms: Sequence[str]) -> Array:
     """The terms as the kernels read them: unaccented UTF-8, each ended by a zero byte."""
     joined = "\0".join(terms)
-    if not joined.isascii() or joined.count("\0") >= len(terms):
-        joined = "\0".join(
-            [
-                term if term.isascii() and "\0" not in term else unaccent(term).replace("\0", " ")
-                for term in terms
-            ]
-        )
+    if joined.count("\0") >= len(terms):
+        joined = "\0".join([term.replace("\0", " ") for term in terms])
+    joined = unaccent(joined)
     return np.frombuffer((joined + "\0").encode(), np.uint8)

@@ -51,11 +51,11 @@ class Tagged:
 
 def _token_tags(token: str, lexicon: Lexicon) -> str:
     """Two tags: within a sentence, and at its start, where a capital says nothing."""
+    lower = token.lower()
     if token in _MARKS or not token[0].isalnum():
         return _MARKS.get(token, tags.MARK) * 2
     if token[0].isdigit():
         return tags.NUMBER * 2
-    lower = token.lower()
     if token == lower:
         return lexicon.tag(lower) * 2
     if token[1:] != lower[1:]:

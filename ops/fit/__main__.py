@@ -18,7 +18,6 @@ from ops.fit.examples import SOURCES, Example, read_aliases, read_examples
 from ops.fit.weights import QUICK_SIGNS, READER_SIGNS, fit_signed, score_at_rate
 from tailsieve.knowledge.build import Recipe, Resources
 from tailsieve.knowledge.build.train import build_and_train
-from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.blocks import feature_names
 from tailsieve.knowledge.evidence.links.checking import TextCheck
 from tailsieve.knowledge.evidence.links.findings import find_in
@@ -27,46 +26,33 @@ from tailsieve.knowledge.evidence.reader.features import READING, read_triple
 from tailsieve.knowledge.evidence.reader.model import EntailmentModel
 from tailsieve.knowledge.evidence.reader.stage import READ_FEATURES
 from tailsieve.knowledge.evidence.sentence.stage import TEXT_FEATURES
+from tailsieve.knowledge.learning.classifiers.thresholds import balanced_threshold
 from tailsieve.knowledge.progress import Silent
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.classifier import Classifier
 from tailsieve.knowledge.tables.fitted import FITTED_FILE, Fitted, associations_of
 
 LEARNT_WEIGHT = 0.5  # Of a build's own patterns and wording, which no training set can show.
-# The shares of all the bad examples that may be accepted, and of all the good ones that a low score may reject.
-QUICK_RATES, READER_RATES = (0.2, 0.01), (0.1, 0.03)
+# The share of all bad examples that the quick check may accept, and of the good ones that the reader reads
+# that it may refute. The reader accepts what is more likely than not.
+FALSE_ACCEPTED, TRUE_REFUTED = 0.17, 0.005
 READ_OF_EACH_KIND = 400  # Good or bad examples of one set.
-
-
-def _banded(
-    names: Sequence[str],
-    weights: Array,
-    features: Array,
-    examples: Sequence[Example],
-    may: tuple[Array, Array],
-    rates: tuple[float, float],
-) -> Classifier:
-    """With the two thresholds that give the rates. `may` has the rows that each can decide."""
-    model, good = Classifier.shared(names, weights), np.array([each.good for each in examples])
-    scores = model.probabilities(features, np.zeros(len(features), np.int64))
-    return replace(
-        model,
-        accept_from=-score_at_rate(-scores, ~good, may[0], examples, rates[0]),
-        reject_below=score_at_rate(scores, good, may[1], examples, rates[1]),
-    )
 
 
 def fit_quick(check: TextCheck, examples: Sequence[Example]) -> Classifier:
     checked = check_all(check, examples)
     found, features = find_in(checked), checked.weighed.features
     weights = np.insert(fit_signed(feature_names(QUICK), QUICK_SIGNS, features, examples), -1, LEARNT_WEIGHT)
-    may = (found["stated"] | found["worded"]) & ~found["absent"], found["silent"] & ~found["absent"]
-    return _banded(TEXT_FEATURES, weights, np.pad(features, ((0, 0), (0, 1))), examples, may, QUICK_RATES)
+    model, good = Classifier.shared(TEXT_FEATURES, weights), np.array([each.good for each in examples])
+    scores = model.probabilities(np.pad(features, ((0, 0), (0, 1))), np.zeros(len(features), np.int64))
+    may_accept = (found["stated"] | found["worded"]) & ~found["absent"]
+    accept_from = -score_at_rate(-scores, ~good, may_accept, examples, FALSE_ACCEPTED)
+    return replace(model, accept_from=accept_from, thresholds=np.array([balanced_threshold(scores, good)]))
 
 
 def fit_reader(
     check: TextCheck, quick: Classifier, model: EntailmentModel, every: Sequence[Example]
-) -> Classifier:
+) -> tuple[Classifier, float]:
     """The quick check's log-odds are one feature, on the examples that it leaves open."""
     found = find_in(check_all(check, every))
     left = list(
@@ -95,8 +81,9 @@ def fit_reader(
     )
     weights = np.concatenate([fitted, share * quick.weights[0]])
     weights[-1] += intercept
-    may = ~find_in(checked)["disputed"], np.ones(len(examples), bool)
-    return _banded(READ_FEATURES, weights.round(4), np.hstack([odds, own]), examples, may, READER_RATES)
+    good = np.array([each.good for each in examples])
+    refuted_below = score_at_rate(odds[:, 0], good, good, examples, TRUE_REFUTED)
+    return Classifier.shared(READ_FEATURES, weights.round(4)), refuted_below
 
 
 def main() -> None:
@@ -127,8 +114,8 @@ def main() -> None:
         associations = fit_associations(check, list(compress(examples, ~is_held)), aliases)
         check = replace(check, cues=check.cues._replace(associations=associations_of(associations)))
         quick = fit_quick(check, held)
-        reader = fit_reader(check, quick, EntailmentModel.of(snapshot), held)
-    fitted = Fitted({"text": quick.stored(), "reader": reader.stored()}, associations)
+        reader, refuted_below = fit_reader(check, quick, EntailmentModel.of(snapshot), held)
+    fitted = Fitted({"text": quick.stored(), "reader": reader.stored()}, refuted_below, associations)
     FITTED_FILE.write_bytes(msgspec.json.encode(fitted) + b"\n")
 
 

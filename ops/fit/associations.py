@@ -81,7 +81,7 @@ def fit_associations(
 
     def gains(chosen: Array) -> Array:
         design = sparse.hstack([words[:, chosen], sparse.csc_array(features)], format="csr")
-        model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=200).fit(
+        model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000, tol=1e-3).fit(
             design, [each.good for each in every], shares
         )
         return np.asarray(model.coef_[0][: len(chosen)])

@@ -20,7 +20,7 @@ _FOR = (
     "link.same_link link.typed link.*.quality link.subject.leads"
 )
 _AGAINST = (
-    "words_missing apart *_missing *.clashes link.cue_apart link.reversed link.other_* link.narrowed link.hedged "
+    "words_missing apart *_missing *.clashes link.cue_apart link.reversed link.other_* link.narrowed link.detached link.opposite link.hedged "
     "link.denied link.*.in_name link.*.modified link.*.continued link.subject.governed link.*.possesses "
     "link.between.* link.far.* link.near.*"
 )

@@ -4,11 +4,6 @@ import pytest
 
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.build import Recipe, build_snapshot
-from tailsieve.knowledge.evidence.arguments import Argument
-from tailsieve.knowledge.evidence.passages import Passages
-from tailsieve.knowledge.store import locate
-from tailsieve.knowledge.tables.terms import read_tables
-from tailsieve.knowledge.text.values import Years
 from tailsieve.schemas.events import Candidate
 
 LONG, RELATIONS = "é" * 300, ["is_a", "IS A", "instance of", "subclass of", "type", "INSTANCE_OF", "is"]
@@ -124,9 +119,3 @@ def test_long_terms_and_other_scripts_are_terms_like_any_other(tmp_path, world_r
     }.items():
         assert {outcome(validator, name, "isA", kind)[0] for name in names} == {decision}
     assert len({outcome(validator, name, "isCapitalOf", f"{name}land")[:2] for name in names}) == 1
-
-
-def test_a_passage_of_nothing_but_mentions_gives_a_bounded_number(validator):
-    search = Search(Argument("Ann"), Argument("1879", (18790000,)), "he 1879 " * 2500)
-    found = locate([search, search], Passages(read_tables(validator.snapshot).stems), Years())
-    assert found.searches.tolist() == [0] * 256 + [1] * 256

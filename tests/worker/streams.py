@@ -26,7 +26,7 @@ OUTCOMES = {
 class ObjectJudge:
     """Decides as the candidate's object says: yes, no or maybe."""
 
-    snapshot_id = "0123456789ab"
+    snapshot_id, text_cost = "0123456789ab", 31
 
     def judge_columns(self, candidates):
         verdicts = Verdicts.blank(self.snapshot_id, len(candidates))

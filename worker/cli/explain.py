@@ -28,7 +28,7 @@ def explain(
     no_abstain: NoAbstainOption = False,
     config: SharedConfigOption = None,
 ) -> None:
-    """Show a verdict with the span of its text, its seeds, the contexts shared with them, and each feature's share."""
+    """Show a verdict with the span of its text, its seeds and contexts, and each feature's share."""
     from tailsieve.knowledge import Validator
     from tailsieve.knowledge.judging import explanation
 

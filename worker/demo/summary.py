@@ -7,10 +7,11 @@ from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
-from tailsieve.schemas.events import Decision
+from tailsieve.schemas.events import Decision, Evidence
 from tailsieve.worker.demo.trips import Trip
 
 STYLES: dict[Decision, str] = {"accept": "green", "reject": "red", "abstain": "yellow"}
+_NO_CONTEXT = Evidence(None, None, None)
 
 
 def show(console: Console, trip: Trip, snapshot: str) -> None:
@@ -20,7 +21,13 @@ def show(console: Console, trip: Trip, snapshot: str) -> None:
         decision = Text(verdict.decision, STYLES[verdict.decision])
         fixed = verdict.corrected
         correction = [f"  -> {fixed.subject} {fixed.relation} {fixed.object}"] if fixed else []
-        table.add_row(Group(fact, *correction), decision, f"{verdict.score:.2f}", verdict.reason)
+        # A relation that the snapshot lacks has no evidence but its sentence.
+        said = (
+            [f'  "{verdict.candidate["sentence"]}"']
+            if verdict.span and verdict.evidence == _NO_CONTEXT
+            else []
+        )
+        table.add_row(Group(fact, *said, *correction), decision, f"{verdict.score:.2f}", verdict.reason)
     console.print()
     console.print(table)
 

@@ -10,7 +10,7 @@ from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.catalogue import Relation
 from tailsieve.knowledge.tables.known import FACTS, Fact, KnownFacts
 from tailsieve.knowledge.text.spelling import unaccent
-from tailsieve.knowledge.text.values import Likeness
+from tailsieve.knowledge.text.values import Likeness, Names
 
 _NEAR_SPELLING, _SHORTEST_MISSPELT = 0.8, 5
 
@@ -43,10 +43,16 @@ class KnownFactStage:
 
     def assess(self, facts: Facts, found: Findings) -> None:
         for learned, rows, subjects, objects in facts.groups:
-            key = learned.key
+            key, has_order = (
+                learned.key,
+                isinstance(learned.relation.value, Names) and not learned.relation.symmetric,
+            )
             for row, subject, object in zip(rows.tolist(), subjects, objects, strict=True):
                 if column := self._look_up(learned.relation, key, subject, object):
                     getattr(found, column)[row] = True
+                if facts.texts[row] and column != "known" and has_order:
+                    turned = self.known.partners(key, object.keys, is_subject=True)
+                    found.known_reversed[row] = any(_names(fact, subject) for fact in turned)
 
     def _look_up(self, relation: Relation, key: int, subject: Argument, object: Argument) -> str | None:
         """The finding, if there is one. A coarser place or date than the known one holds too."""

@@ -181,7 +181,11 @@ def read_phrases(tokens: Array, phrases: Array) -> None:
             lead += 1
         if _leads_as_verb(tokens, lead, link >= 0 or end - first > 2):  # "Won a medal in", "contains".
             head = lead
-        is_compound = head + 1 < end and is_content(tokens[head + 1]) and link < 0  # "Release date".
+        # "Release date" and "record label".
+        is_compound = link < 0 and (
+            is_content(tokens[head + 1])
+            or (head > first and is_content(tokens[head - 1]) and tokens[head - 1]["tag"] != ADVERB)
+        )
         verbal = is_verb(tokens, head) and (not is_compound or tokens[head]["roles"] & _INFLECTED != 0)
         phrase["head"], phrase["link"], phrase["roles"], phrase["is_verb"] = head, link, bits, verbal
         phrase["is_bare"] = not verbal and link < 0 and is_content(tokens[first])
@@ -192,6 +196,7 @@ def read_phrases(tokens: Array, phrases: Array) -> None:
             is_theme = is_theme != (tokens[head]["roles"] & roles.RECIPIENT != 0)
         phrase["subject_is_theme"] = is_theme != phrase["is_inverse"]
         is_shared = link >= 0 and tokens[link]["roles"] & roles.WITH != 0
+        is_shared |= link >= 0 and tokens[link]["roles"] & roles.EQUATES != 0 and bits & roles.RENAMES != 0
         phrase["is_mutual"] |= is_shared or tokens[head]["roles"] & roles.MUTUAL != 0
 
 

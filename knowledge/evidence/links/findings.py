@@ -7,6 +7,7 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array, kernel, large_kernel
 from tailsieve.knowledge.evidence.blocks import Block, as_blocks
 from tailsieve.knowledge.evidence.links.checking import Checked
+from tailsieve.knowledge.evidence.links.likeness import SURE
 from tailsieve.knowledge.evidence.links.weighing import QUICK
 
 FINDINGS = (
@@ -22,8 +23,9 @@ FINDINGS = (
     "absent",
     "silent",
 )
-_UNSEEN, _UNMENTIONED, _HALF = 0.15, 0.45, 0.5
+_UNSEEN, _UNMENTIONED, _MOST = 0.15, 0.45, 0.6
 _SHORT, _CLOSE = math.log1p(2.5), math.log1p(7.5)
+_LONG_PHRASE = 3  # Words. So many seldom stand in one sentence with the subject by chance.
 _CONTEXT = 40  # Tokens on either side of a link, in a span that shows its sentence.
 
 
@@ -31,7 +33,7 @@ _CONTEXT = 40  # Tokens on either side of a link, in a span that shows its sente
 def _is_invented(argument: Block) -> bool:
     """A name of which the text has nothing, or which it has with another first name or number."""
     is_unseen = argument.names_missing > 0 and argument.best < _UNMENTIONED and argument.seen < _UNSEEN
-    return bool(is_unseen or (argument.clashes and argument.size == 2))
+    return bool(is_unseen or (argument.clashes and argument.size == 2 and argument.seen < 1))
 
 
 @kernel
@@ -40,7 +42,30 @@ def _is_turned(link: Block) -> bool:
     near, far, subject, object = link.near, link.far, link.subject, link.object
     is_tight = far.verbs + far.names + far.clauses + near.names + near.nouns + near.joins == 0
     is_whole = subject.pronoun + object.pronoun + subject.continued + object.continued == 0
+    is_tight &= link.cue_between > 0 or (link.between.copulas > 0 and link.between.commas == 0)
     return bool(link.reversed and link.certain and is_tight and is_whole and not link.denied)
+
+
+@kernel
+def _is_whole(argument: Block, edges: Block) -> bool:
+    """A name or a value must be there for sure. Most of a phrase's words will do."""
+    if argument.is_name + argument.is_value:
+        return bool(edges.quality >= SURE and not edges.in_name)
+    return bool(argument.here >= _MOST and argument.values_missing + argument.names_missing == 0)
+
+
+@kernel
+def _is_worded(row: Block) -> bool:
+    """One sentence has the arguments and the relation's words, and its cue leads to nothing else."""
+    link, near = row.link, row.link.near
+    is_diverted = (
+        near.verbs * (near.joins + near.clauses) + near.names * near.nouns + near.values * link.to_value > 0
+    )
+    is_diverted |= link.detached > 0 and row.object.is_name + row.object.is_value > 0
+    is_diverted &= row.object.is_name > 0 or row.object.size < _LONG_PHRASE
+    has_relation = row.relation_here >= _MOST or link.typed > 0
+    has_arguments = _is_whole(row.subject, link.subject) and _is_whole(row.object, link.object)
+    return bool(link.together and has_relation and has_arguments and not is_diverted)
 
 
 @kernel
@@ -57,11 +82,13 @@ def _is_sure(row: Block) -> bool:
 def _is_disputed(row: Block) -> bool:
     """Entailment models pass over these: the relation's own word is said of another party, or of another value."""
     link = row.link
-    is_another = link.other_party * max(link.subject.possesses, link.object.possesses) + link.narrowed > 0
-    return bool(
-        link.other_value
-        or (is_another and link.same_root and link.cue_between and link.between.size <= _CLOSE)
+    is_attached = max(
+        link.subject.possesses, link.object.possesses, link.subject.governed * link.subject_first
     )
+    is_another = link.other_party * is_attached + link.narrowed + link.opposite > 0
+    is_close = link.same_root > 0 and link.cue_between > 0 and link.between.size <= _CLOSE
+    is_inexact = row.object.best < SURE and row.object.is_value + row.object.clashes > 0 and link.together > 0
+    return bool(link.other_value or is_inexact or (is_another and is_close))
 
 
 @large_kernel
@@ -78,14 +105,16 @@ def _find(rows: Array, out: Array) -> None:
             is_stated,
             is_stated and _is_sure(row),
             _is_disputed(row),
-            link.together > 0 and (row.relation_here >= _HALF or link.typed > 0) and not is_doubted,
+            _is_worded(row) and not is_doubted,
             is_said and link.agrees > 0 and link.denied > 0 and link.far.verbs + link.far.names < _SHORT,
             link.hedged > 0,
-            is_said and _is_turned(link),
+            is_said
+            and _is_turned(link)
+            and row.subject.qualifier_missing + row.object.qualifier_missing == 0,
             is_doubted,
             _is_invented(row.subject),
             _is_invented(row.subject) or _is_invented(row.object) or row.object.values_missing > 0,
-            not row.object.is_name and max(row.object.seen, row.object.best) < _HALF,
+            max(row.object.seen, row.object.best) < _UNSEEN,
         )
         for column in range(len(found)):
             out[column, item] = found[column]

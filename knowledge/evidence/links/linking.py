@@ -50,12 +50,13 @@ _STRETCH = block(
 LINK = block(
     "together", "subject_first", "adjacent", "bracketed", "verbatim", "coverage", "cue", "same_root",
     "association", "cue_between", "cue_apart", "agrees", "reversed", "certain", "same_link", "other_link",
-    "opposite", "narrowed", "typed", "to_value", "other_subject", "other_party", "other_value", "hedged", "denied",
+    "opposite", "detached", "narrowed", "typed", "to_value", "other_subject", "other_party", "other_value", "hedged", "denied",
     subject=_EDGES, object=_EDGES, between=_STRETCH, far=_STRETCH, near=_STRETCH,
 )  # fmt: skip
 """`near` is the stretch from the cue to the mention that it leads to, and `far` that to the other."""
 PLACES = np.dtype([(name, int) for name in ("left", "left_end", "right", "right_end", "cue")])
 OUTSIDE = 5  # Tokens beyond the mentions in which a cue may stand.
+_ENDS = roles.FROM | roles.TO
 _SURE_GAIN = 2.0  # The log-odds at which an associated word would be as good as the relation's own.
 _FADE, _FAINT, _GENERAL_WEIGHT, _PLACED = 0.04, 0.15, 0.3, 0.8
 
@@ -120,11 +121,11 @@ def _measure_edges(tokens: Array, places: Array, mention: Array, first: int, end
     """Whether a mention is the whole of its phrase, and what that phrase hangs on."""
     before, after, lead = tokens[first - 1], tokens[end], _before_phrase(tokens, first)
     is_open, goes_on = _is_free(places, first - 1), _is_free(places, end)
-    is_spare = roles.TITLE | roles.SUFFIX
+    is_spare, is_first = roles.TITLE | roles.SUFFIX, first == places["left"]  # It may be a surname.
     out.quality, out.pronoun = mention["quality"], mention["is_pronoun"]
     out.in_name = is_name(tokens[end - 1]) and (
         (goes_on and is_name(after) and not after["roles"] & is_spare)
-        or (is_open and is_name(before) and not before["roles"] & (is_spare | roles.NAMELIKE))
+        or (is_open and is_name(before) and not before["roles"] & (is_spare | roles.NAMELIKE * is_first))
     )
     out.modified = is_open and is_content(before) and not is_verb(tokens, first - 1)
     is_noun = is_content(after) and after["tag"] != ADVERB and not is_verb(tokens, end)
@@ -213,7 +214,8 @@ def _cover(table: Table, cues: Cues, phrase: Array, places: Array, in_order: boo
         same = 0
         while same < size and tokens[start + same]["spelling"] == tokens[phrase["first"] + same]["spelling"]:
             same += 1
-        out.verbatim = max(out.verbatim, same == size)
+        is_turned = phrase["link"] < 0 and tokens[start + size]["tag"] in PREPOSITIONS
+        out.verbatim = max(out.verbatim, same == size and not is_turned)
 
 
 @kernel
@@ -288,6 +290,7 @@ def _check_parties(
         is_remote = tokens[lead]["tag"] == OF and lead - 1 > cue and lead - 1 >= left_end
         is_remote &= is_content(tokens[lead - 1]) and not is_name(tokens[lead - 1])
         is_remote &= not tokens[lead - 1]["roles"] & roles.GENERAL
+        is_remote &= tokens[lead - 1]["spelling"] != tokens[phrase["end"] - 2]["spelling"]
         out.other_party = max(out.other_party, right.possesses or is_remote)
     if (
         left_end <= cue < right_first
@@ -336,6 +339,7 @@ def _read_cue(tokens: Array, phrase: Array, places: Array, out: Block) -> None:
     are_verbs = verbal and phrase["is_verb"]
     is_kin = bits & roles.IN != 0 and own_bits & roles.PLACES != 0 and tokens[phrase["link"]]["length"] <= 3
     out.opposite = (bits ^ own_bits) & roles.OPPOSES != 0 or (bits & roles.OPPOSES != 0 and not out.same_link)
+    out.opposite = max(out.opposite, are_verbs and (bits | own_bits) & _ENDS == _ENDS and not out.same_link)
     out.other_link = out.opposite > 0 or (
         are_verbs and out.same_root > 0 and not (out.same_link or is_voiced or is_kin)
     )
@@ -354,6 +358,21 @@ def _read_cue(tokens: Array, phrase: Array, places: Array, out: Block) -> None:
     out.narrowed = (tokens[cue - 1]["roles"] | tokens[max(cue - 2, 0)]["roles"]) & ~phrase[
         "roles"
     ] & roles.NARROWS != 0
+
+
+@kernel
+def _is_detached(tokens: Array, places: Array, left: Block, right: Block, between: Block) -> bool:
+    """A cue outside two mentions may be of a third party: "Ada is part of Kent, England"."""
+    cue = places["cue"]
+    if cue > places["left"]:  # "Kent, where Ada was born", "In 1976 Ada left", "has 20 employees".
+        is_tied = between.clauses + between.copulas + between.joins + left.governed + right.possesses > 0
+        return not (is_tied or (cue == places["right_end"] and not is_verb(tokens, cue)))
+    if not is_verb(tokens, cue):  # "The CEO of Zentrix is Ada", "its CEO Ada of Zentrix".
+        return bool(
+            between.copulas == 0 and left.governed > 0 and tokens[places["right_end"]]["tag"] != COMMA
+        )
+    opens = cue - tokens[cue]["opening"] <= 1  # "Born in Kent, Ada", "founded Zentrix in 1976".
+    return not opens and bool(left.governed or between.links == 0)
 
 
 @large_kernel
@@ -383,6 +402,8 @@ def measure_link(
         return
     _read_cue(tokens, phrase, places, out)
     _check_parties(tokens, phrase, places, own, other, out)
+    if not out.cue_between and _is_detached(tokens, places, own, other, out.between):
+        out.detached, out.agrees, out.reversed = 1, 0, 0
     if cue < places["left"]:
         near, far = (cue + 1, places["left"]), (left_end, right_first)
     elif cue < right_first:

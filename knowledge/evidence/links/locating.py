@@ -30,6 +30,7 @@ ARGUMENT = block(
 MOST_PARTS = 48
 _NAME_WEIGHT, _SUFFIX_WEIGHT, _INITIAL_WEIGHT = 1.5, 0.1, 0.3
 _SURNAME, _FIRST_NAME, _PRONOUN, DOUBTFUL, _CLASHING = 0.85, 0.75, 0.8, 0.5, 0.3
+_COUNTABLE = 10  # A count up to this, within a phrase, may be the writer's own tally.
 _WIDEST_GAP, _LONGEST_QUALIFIED = 3, 6
 
 
@@ -67,7 +68,11 @@ def _read_parts(tokens: Array, first: int, end: int, parts: Array, found: Block)
             part["weight"] = _INITIAL_WEIGHT
         count += 1
         if not part["qualifies"]:
-            core, capitals = core + 1, capitals + int(bits & roles.CAPITALISED != 0 and not is_value)
+            core, capitals = (
+                core + 1,
+                capitals
+                + int(bits & (roles.CAPITALISED | roles.HYPHENED * (capitals > 0)) != 0 and not is_value),
+            )
             found.is_value += is_value
     found.size, found.is_name = core, capitals > 0 and capitals + found.is_value == core
     found.is_value = found.is_value > 0 and capitals == 0 and core <= 3
@@ -82,13 +87,17 @@ def _match(table: Table, parts: Array, end: int, at: int, stop: int, taken: int)
     for place in range(len(parts)):
         first = parts[place]["at"]
         word, own, likeness, length = tokens[first], 0, 0.0, 1
+        # The Americans of "African Americans" are not the United States.
+        is_same_thing = word["thing"] == token["thing"] > 0 and not (
+            place and word["roles"] & roles.ENDS_IN_S
+        )
         if word["quantity"] >= 0 and token["quantity"] >= 0:
             likeness = compare_quantities(
                 table.quantities[word["quantity"]], table.quantities[token["quantity"]]
             )
             while tokens[at + length]["quantity"] == token["quantity"]:
                 length += 1
-        elif word["thing"] and word["thing"] == token["thing"] and word["spelling"] != token["spelling"]:
+        elif is_same_thing and word["spelling"] != token["spelling"]:
             own, likeness, length = word["thing_size"], OTHER_NAME, int(token["thing_size"])
         elif word["initial"] == token["initial"]:
             likeness = word_likeness(table.letters, word, token)
@@ -117,6 +126,8 @@ def _is_bridged(tokens: Array, first: int, end: int, is_onward: bool, is_phrase:
         token = tokens[at]
         if token["tag"] == END:
             return is_onward and end - first == 1 and tokens[at - 1]["length"] <= 3
+        if token["roles"] & (roles.RELATIVE | roles.FINITE) and not is_phrase:
+            return False
         is_small = token["tag"] in MARKS or token["roles"] & roles.LIGHT != 0
         if not is_small and not (is_onward and (is_phrase or token["roles"] & roles.CAPITALISED != 0)):
             return False
@@ -155,7 +166,9 @@ def _close(tokens: Array, parts: Array, taken: int, score: float, found: Block, 
         mention["clashes"] = (
             not has_first and _stands_instead(tokens[mention["first"] - 1], tokens[parts[low]["at"]])
         ) or (not has_last and _stands_instead(tokens[mention["end"]], tokens[parts[high]["at"]]))
-        mention["quality"] *= _CLASHING if mention["clashes"] else 1.0
+    before = tokens[mention["first"] - 1]  # York is not New York.
+    mention["clashes"] |= found.is_name > 0 and is_name(before) and before["roles"] & roles.PREFIX != 0
+    mention["quality"] *= _CLASHING if mention["clashes"] else 1.0
 
 
 @kernel
@@ -183,7 +196,7 @@ def _pronoun_quality(token: Array, mentions: Array, unnamed: float) -> float:
 
 
 @large_kernel
-def _sum_up(tokens: Array, parts: Array, mentions: Array, found: Block) -> None:
+def _sum_up(tokens: Array, quantities: Array, parts: Array, mentions: Array, found: Block) -> None:
     total = 0.0
     for place in range(len(parts)):
         part = parts[place]
@@ -193,7 +206,9 @@ def _sum_up(tokens: Array, parts: Array, mentions: Array, found: Block) -> None:
             continue
         total += part["weight"]
         found.seen += part["weight"] * part["seen"]
-        found.values_missing += is_missing and word["quantity"] >= 0
+        is_count = word["quantity"] >= 0 and quantities[word["quantity"]]["value"] <= _COUNTABLE
+        is_count &= not (found.is_name or (found.is_value and found.size == 1))
+        found.values_missing += is_missing and word["quantity"] >= 0 and not is_count
         if word["roles"] & roles.NAMELIKE and word["quantity"] < 0 and word["length"] > 1:
             found.names_missing += is_missing
             found.names_seen += not is_missing
@@ -255,5 +270,5 @@ def locate(
             mention["is_pronoun"], mention["clashes"] = True, False
             count += mention["quality"] > 0
         at += size
-    _sum_up(tokens, parts, mentions[:count], found)
+    _sum_up(tokens, table.quantities, parts, mentions[:count], found)
     return count

@@ -45,7 +45,8 @@ def _takes_clause(tokens: Array, at: int, first: int) -> bool:
     after = tokens[at + 1]
     is_phrase = at + 1 < first and after["tag"] in (THE, A) and at + 3 < first
     return not is_phrase and bool(
-        after["roles"] & (roles.THAT | roles.TO | roles.REFERS | roles.SUPPOSES | roles.RELATIVE)
+        after["roles"]
+        & (roles.THAT | roles.TO | roles.PROGRESSIVE | roles.REFERS | roles.SUPPOSES | roles.RELATIVE)
         or at + 1 <= first <= at + 2
         or (is_name(after) and tokens[at]["roles"] & (roles.PAST | roles.ENDS_IN_S))
         or (after["tag"] == COMMA and at < first)
@@ -102,6 +103,10 @@ def _is_withdrawn(tokens: Array, end: int, stop: int, excused: int) -> bool:
         bits = (
             roles.SUPPOSES * (in_clause and at - end < 6) | roles.DISOWNS * is_final | roles.DOUBTS * is_aside
         )
+        is_source = (
+            tokens[at - 1]["roles"] | tokens[at - 2]["roles"]
+        ) & roles.TO != 0  # "According to a rumour".
+        bits |= roles.REPORTS * (in_clause and is_final and is_source)
         if _plays(token, bits & ~excused):
             return True
     return False

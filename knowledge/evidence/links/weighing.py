@@ -75,7 +75,9 @@ def is_plain(link: Block) -> bool:
     if link.cue_between:
         is_clear &= near.copulas == 0 or near.size <= _TWO
     else:
-        is_clear &= near.size <= _TWO and far.verbs + far.names == 0 and far.size <= _FEW
+        is_clear &= (
+            not link.detached and near.size <= _TWO and far.verbs + far.names == 0 and far.size <= _FEW
+        )
     is_astray = link.other_subject + link.other_party + link.other_link + link.narrowed + link.other_value > 0
     is_whole = min(subject.quality, object.quality) >= SURE and subject.in_name + object.in_name == 0
     return bool(link.cue >= _CUE and link.coverage >= _COVERED and is_clear and is_whole and not is_astray)
@@ -283,6 +285,8 @@ def _weigh(
                         out.pairing_counts[item] = min(count + 1, MOST_PAIRINGS)
         if not tried:
             _stand_apart(tokens, subjects, objects, question, own[0]["roles"], room, row, places)
+        if row.object.is_value and own[0]["roles"] & roles.OPPOSES:  # "After 1948" holds of 1956.
+            row.object.values_missing, row.object.seen = 0, max(row.object.seen, DOUBTFUL)
         row.plain = is_plain(row.link)
         _count_words(table, cues, question, own[0], places, row)
 

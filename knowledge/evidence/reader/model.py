@@ -49,7 +49,7 @@ class EntailmentModel:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
         self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
-        self._inputs, self._card = [each.name for each in self._session.get_inputs()], card
+        self._inputs, self.card = [each.name for each in self._session.get_inputs()], card
         self._tokenizer = Tokenizer.from_str(tokenizer)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MOST_TOKENS)
@@ -71,7 +71,7 @@ class EntailmentModel:
         given = {IDS: encoded.ids, TYPES: encoded.type_ids}
         ((logits,),) = self._session.run(None, {name: np.array([given[name]]) for name in self._inputs})
         odds = Odds(
-            *(_against_rest(logits, place) for place in (self._card.entailment, self._card.contradiction))
+            *(_against_rest(logits, place) for place in (self.card.entailment, self.card.contradiction))
         )
         with self._lock:
             self._answers[key] = odds

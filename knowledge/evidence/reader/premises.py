@@ -8,7 +8,7 @@ from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.links.checking import Checked
 from tailsieve.knowledge.text import roles
 
-WHOLE, BUDGET, PIECE, MOST_PIECES = 70, 110, 70, 3  # In tokens, but for the last.
+WHOLE, BUDGET, PIECE, MOST_PIECES = 90, 140, 70, 4  # In tokens, but for the last.
 _LINKED, _REPEATED = 0.3, 0.15
 
 
@@ -40,6 +40,8 @@ def _choose(has: Array, sizes: Array, linked: int) -> list[int]:
         if not gains.any():
             break
         chosen.append(int(gains.argmax()))
+        if len(chosen) == 1 and chosen[0]:  # The sentence before may have what a pronoun stands for.
+            bonus[chosen[0] - 1] += _REPEATED * worth.sum()
         worth = worth * np.where(has[:, chosen[-1]], _REPEATED, 1)
     return chosen or [0]
 

@@ -39,6 +39,7 @@ class ReaderStage:
         readings = [self._read(facts, found, item) for item in items.tolist()]
         odds = np.array([each[: len(READING)] for each in readings], np.float32)
         found.read[rows], found.turned[rows] = True, [each.is_turned for each in readings]
+        found.refuted[rows] = odds[:, 0] < self.model.card.refuted_below
         found.spans[rows] = [each.premise.span for each in readings]
         as_blocks(found.shown, SHOWN)["entailment"][rows] = 1 / (1 + np.exp(-odds[:, 0]))
         found.features["reader"] = Features(rows, quick.keys[items], np.hstack([odds, quick.values[items]]))
@@ -47,4 +48,4 @@ class ReaderStage:
         if not found.read[0]:
             return {}
         reading = self._read(facts, found, 0)
-        return {"The reader read": [reading.premise.text], "It was asked": [reading.hypothesis.forward()]}
+        return {"The reader read": [reading.premise.text], "It was asked": [reading.hypothesis]}

@@ -19,6 +19,7 @@ from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.classifier import Classifier, Models
 from tailsieve.knowledge.text import roles
 from tailsieve.knowledge.text import wordclasses as tags
+from tailsieve.knowledge.text.keys import among
 from tailsieve.knowledge.text.tagging import Tagged
 
 # A mention's features, and then the pair's, to which only labels in a snapshot of format 1 gave weight.
@@ -78,6 +79,7 @@ class LearntWording:
             is_read = (np.arange(pairings.shape[1]) < counts[:, None]) & ~pairings["is_denied"]
             if not self._is_learnt(group):  # Then only another relation's words can tell anything.
                 is_read &= ~(found.stated | found.worded | found.absent | found.hedged)[rows, None]
+                is_read[is_read] = self._has_rival(group, checked.passages.table.tokens, pairings[is_read])
             if is_read.any():
                 sentences = _copy_sentences(checked.passages.table.tokens, pairings[is_read])
                 self._score(group, sentences, rows[is_read.nonzero()[0]], pairs, found, gains)
@@ -85,6 +87,15 @@ class LearntWording:
 
     def _is_learnt(self, group: Group) -> bool:
         return bool(group.learned.patterns or self.classifier.rows(relation_keys(group, 1))[0])
+
+    def _has_rival(self, group: Group, tokens: Array, pairings: Array) -> Array:
+        """Whether a word of a rival relation stands between the mentions."""
+        rivals = self.readers[group.learned.relation.name].cue_keys[-1]
+        places = np.flatnonzero(among(tokens["key"], rivals))
+        return np.asarray(
+            np.searchsorted(places, pairings["subject"][:, 0])
+            != np.searchsorted(places, pairings["object"][:, 0])
+        )
 
     def _score(
         self, group: Group, sentences: _Sentences, owners: Array, pairs: Array, found: Findings, gains: Array

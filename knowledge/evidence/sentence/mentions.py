@@ -61,7 +61,7 @@ class MentionReader:
         return np.array(self.learned.seed_contexts)
 
     @cached_property
-    def _cue_keys(self) -> tuple[Array, ...]:
+    def cue_keys(self) -> tuple[Array, ...]:
         """A rival's cue claims the object only if that rival takes the same kind of object."""
         own, related = set(self.learned.cues), set(self.learned.related_cues)
         relation = self.learned.relation
@@ -90,7 +90,7 @@ class MentionReader:
         """
         features = np.zeros(len(subjects), MENTION)
         symbols, weights = units.symbols.tolist(), self.learned.wording
-        cues = Cues(*(_holds(units, keys, inner_words).tolist() for keys in self._cue_keys))
+        cues = Cues(*(_holds(units, keys, inner_words).tolist() for keys in self.cue_keys))
         for row, (subject, object, patterns) in enumerate(
             zip(subjects.tolist(), objects.tolist(), self.matched(units, subjects, objects), strict=True)
         ):
