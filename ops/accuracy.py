@@ -5,8 +5,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import product
 from pathlib import Path
+from statistics import mean
 from typing import Any, NamedTuple
 
 import msgspec
@@ -43,6 +45,7 @@ class Table(NamedTuple):
 
 
 BY_DEFAULT = ("isa-single", "isa-multi", "isa-web", "relations-multi", "sentences-crowd")
+JUDGED_TEXTS = ("text-webred", "text-news", "text-openie", "text-llm")
 PAIRS = [Benchmark("relations-single"), Benchmark("relations-multi", by_relation=True)]
 POOLED = {"BF1": ("pooled", "bf1"), "GF1": ("pooled", "gf1"), "AUC": ("pooled", "auc")}
 TABLES = {
@@ -96,6 +99,42 @@ def build(data: Path, store: Path) -> None:
     )
 
 
+class Starters:
+    """The starter snapshot, without a reader and with one. Each is built when it is first needed."""
+
+    def __init__(self, folder: Path, plain: str | None, with_reader: str | None) -> None:
+        self._folder, self._plain, self._with_reader = folder, plain, with_reader
+
+    @cached_property
+    def plain(self) -> str:
+        if not self._plain:
+            tailsieve("build", "--starter", "--out", self._folder / "starter")
+        return self._plain or str(self._folder / "starter")
+
+    @cached_property
+    def with_reader(self) -> str:
+        if not self._with_reader:
+            tailsieve(
+                "train", "--snapshot", self.plain, "--reader", "default", "--out", self._folder / "reader"
+            )
+        return self._with_reader or str(self._folder / "reader")
+
+
+def labels_of(data: Path, name: str) -> Path:
+    """Compressed or not."""
+    return next((data / "labels").glob(f"{name}.tsv*"), data / "labels" / f"{name}.tsv")
+
+
+def _pooled(snapshot: str, labels: Path, *options: str) -> dict[str, Any]:
+    output = tailsieve("evaluate", "--snapshot", snapshot, "--labels", labels, "--json", *options)
+    return dict(msgspec.json.decode(output)["model"]["pooled"])
+
+
+def _rates(pooled: dict[str, Any]) -> str:
+    rates = ("-" if pooled[rate] is None else f"{100 * pooled[rate]:.1f}" for rate in OUTCOMES)
+    return " | ".join([*rates, "-" if pooled["auc"] is None else f"{pooled['auc']:.3f}"])
+
+
 def _cell(evaluation: dict[str, Any], quality: dict[str, Any], scope: str, measure: str) -> str:
     def shown(value: float | None) -> str:
         return "-" if value is None else f"{value:.3f}" if measure == "auc" else f"{100 * value:.1f}"
@@ -132,17 +171,34 @@ def markdown(table: Table, data: Path, snapshot: str, folds: int, shuffles: int)
     yield f"\nNo abstentions.{averaged} Brackets hold 95% intervals.\n"
 
 
-def defaults_markdown(data: Path, snapshots: dict[str, str]) -> Iterator[str]:
-    yield "## By default\n"
+def _rates_heading(title: str) -> Iterator[str]:
+    yield f"## {title}\n"
     yield f"| Snapshot | Set | {' | '.join(rate.replace('_', ' ').capitalize() for rate in OUTCOMES)} | AUC |"
     yield "|---|---|" + "---:|" * (len(OUTCOMES) + 1)
+
+
+def texts_markdown(data: Path, snapshots: dict[str, str]) -> Iterator[str]:
+    yield from _rates_heading("Triples against their texts")
+    summaries = []
+    for name, snapshot in snapshots.items():
+        figures = {
+            labels: _pooled(snapshot, labels_of(data, labels)) for labels in (*JUDGED_TEXTS, "text-gold")
+        }
+        yield from (f"| {name} | `{labels}` | {_rates(pooled)} |" for labels, pooled in figures.items())
+        crowd = _pooled(snapshot, labels_of(data, "sentences-crowd"), "--no-abstain")
+        sample = data / "extractor-samples" / "llm-triples.jsonl"
+        judged = tailsieve("judge", "--snapshot", snapshot, "--input-format", "triples", sample)
+        decided = mean(msgspec.json.decode(line)["decision"] != "abstain" for line in judged.splitlines())
+        auc = mean(figures[labels]["auc"] for labels in JUDGED_TEXTS)
+        summaries.append(f"| {name} | {auc:.3f} | {100 * crowd['gf1']:.1f} | {100 * decided:.1f} |")
+    yield "\n| Snapshot | Mean AUC | `sentences-crowd`, GF1 with no abstentions | The LLM sample, decided |"
+    yield from ("|---|---:|---:|---:|", *summaries, "")
+
+
+def defaults_markdown(data: Path, snapshots: dict[str, str]) -> Iterator[str]:
+    yield from _rates_heading("By default")
     for (name, snapshot), labels in product(snapshots.items(), BY_DEFAULT):
-        path = data / "labels" / f"{labels}.tsv"
-        pooled = msgspec.json.decode(
-            tailsieve("evaluate", "--snapshot", snapshot, "--labels", path, "--json")
-        )["model"]["pooled"]
-        rates = " | ".join(f"{100 * pooled[rate]:.1f}" for rate in OUTCOMES)
-        yield f"| {name} | `{labels}` | {rates} | {pooled['auc']:.3f} |"
+        yield f"| {name} | `{labels}` | {_rates(_pooled(snapshot, labels_of(data, labels)))} |"
     yield "\nIn per cent, with no labels. The rest abstain.\n"
 
 
@@ -168,9 +224,10 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with labels/, corpus/ and hearst-isa.tsv.gz")
     parser.add_argument("--snapshot", help="a store to use, instead of building the benchmark snapshot")
     parser.add_argument("--starter", help="a store to use, instead of building the starter snapshot")
+    parser.add_argument("--reader", help="the same, for the starter snapshot with the default reader")
     parser.add_argument("--folds", type=int, default=10)
     parser.add_argument("--shuffles", type=int, default=5)
-    names = ["defaults", *TABLES, "patterns"]
+    names = ["defaults", "texts", *TABLES, "patterns"]
     parser.add_argument("--table", action="append", choices=names, help="print only this; repeat for more")
     given = parser.parse_args()
     wanted = given.table or names
@@ -179,21 +236,21 @@ def main() -> None:
         if not (given.data / "labels" / f"{name}.tsv").is_file():
             parser.error(f"{given.data} has no labels/{name}.tsv. Set DATA to the benchmark's folder.")
     with tempfile.TemporaryDirectory(prefix="tailsieve-accuracy-") as scratch:
-        if not given.snapshot:
-            build(given.data, Path(scratch))
+        if not given.snapshot and set(wanted) != {"texts"}:
+            build(given.data, Path(scratch, "benchmark"))
+        benchmark = given.snapshot or f"{scratch}/benchmark"
+        starters = Starters(Path(scratch), given.starter, given.reader)
         if "defaults" in wanted:
-            if not given.starter:
-                tailsieve("build", "--starter", "--out", Path(scratch, "starter"))
-            stores = {
-                "Benchmark": given.snapshot or scratch,
-                "Starter": given.starter or f"{scratch}/starter",
-            }
+            stores = {"Benchmark": benchmark, "Starter": starters.plain}
             print(*defaults_markdown(given.data, stores), sep="\n", flush=True)
+        if "texts" in wanted:
+            stores = {"Starter": starters.plain, "With the reader": starters.with_reader}
+            print(*texts_markdown(given.data, stores), sep="\n", flush=True)
         for table in tables:
-            for line in markdown(table, given.data, given.snapshot or scratch, given.folds, given.shuffles):
+            for line in markdown(table, given.data, benchmark, given.folds, given.shuffles):
                 print(line, flush=True)
         if "patterns" in wanted:
-            print(*patterns_markdown(given.data, given.snapshot or scratch), sep="\n")
+            print(*patterns_markdown(given.data, benchmark), sep="\n")
 
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ class Evidence(Struct, omit_defaults=True, gc=False):
     """The similarity, from 0 to 1, of each context to the seeds'. Null where there is no evidence.
 
     For a binary relation, `concept` is the pair's joint context. Where there is evidence, it also has each
-    argument's type score and the confidence of the best pattern. `entailment` is the reader's own probability.
+    argument's type score and the confidence of the best pattern. `entailment` is the reader's probability.
     """
 
     isa: float | None

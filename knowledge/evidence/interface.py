@@ -102,7 +102,7 @@ class Findings:
     denied: Array
     turned: Array
     hedged: Array
-    # Its text lacks a name or a number, lacks most of the object, or has wording learnt as another relation's.
+    # Its text lacks a name or a number, has nothing of the object, or is worded as another relation.
     absent: Array
     silent: Array
     otherwise: Array

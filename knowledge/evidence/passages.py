@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel, large_kernel
+from tailsieve.knowledge.evidence.blocks import Block
 from tailsieve.knowledge.tables.terms import Tables, Trait
 from tailsieve.knowledge.tables.thesaurus import MOST_NAME_WORDS, Keyed
 from tailsieve.knowledge.tables.vectors import FULL, HALF
@@ -35,10 +36,14 @@ TOKEN = np.dtype(
     ],
     align=True,
 )
-END, COMMA, OPEN, CLOSE, QUOTE, MARK, POSSESSIVE, NAME, THE, A, DETERMINER, BE, AND, OF, ADVERB, AUXILIARY, VERB = (
-    tags.END + tags.COMMA + tags.OPEN + tags.CLOSE + tags.QUOTE + tags.MARK + tags.POSSESSIVE + tags.NAME
-    + tags.THE + tags.A + tags.DETERMINER + tags.BE + tags.CONJUNCTION + tags.OF + tags.ADVERB + tags.AUXILIARY + tags.VERB
-).encode()  # fmt: skip
+# Tags as bytes.
+END, COMMA, OPEN, CLOSE, QUOTE = map(ord, (tags.END, tags.COMMA, tags.OPEN, tags.CLOSE, tags.QUOTE))
+MARK, POSSESSIVE, NAME, VERB, ADVERB = map(
+    ord, (tags.MARK, tags.POSSESSIVE, tags.NAME, tags.VERB, tags.ADVERB)
+)
+THE, A, DETERMINER, OF = map(ord, (tags.THE, tags.A, tags.DETERMINER, tags.OF))
+BE, AUXILIARY, AND = map(ord, (tags.BE, tags.AUXILIARY, tags.CONJUNCTION))
+GAP = 3  # The `END`s after each piece, so that a look past its edge never reaches another's words.
 MARKS = (END, COMMA, OPEN, CLOSE, QUOTE, MARK, POSSESSIVE)
 PREPOSITIONS = tuple(tags.PREPOSITIONS.encode())
 _LEXICON = Lexicon()
@@ -55,8 +60,16 @@ class Table(NamedTuple):
     quantities: Array
 
 
+class Dictionary(NamedTuple):
+    """What a snapshot knows of words. Only WordNet gives it their parts of speech."""
+
+    tables: Tables
+    things: Keyed
+    has_grammar: bool
+
+
 class Passages(NamedTuple):
-    """The tokens of piece i are `split.starts[i] : split.starts[i + 1]`, and the last of them is an `END`."""
+    """The tokens of piece i are `split.starts[i] : split.starts[i + 1]`."""
 
     split: Tokens
     table: Table
@@ -66,7 +79,7 @@ class Passages(NamedTuple):
 
 
 @kernel
-def is_name(token: Array) -> bool:
+def is_name(token: Block) -> bool:
     is_plain = token["roles"] & (roles.NAMELIKE | roles.OPENS) == roles.OPENS or token["roles"] & roles.MONTH
     return bool(token["tag"] == NAME and not is_plain)
 
@@ -82,8 +95,8 @@ def _is_false_end(tokens: Array, codes: Array, offsets: Array, opening: int, at:
         is_unfinished |= (
             at - opening >= _FULL_LINE and before["length"] > 0 and not before["roles"] & roles.CAPITALISED
         )
-        return before["tag"] != END and (goes_on or (is_unfinished and after["length"] > 0))
-    return goes_on and (
+        return bool(before["tag"] != END and (goes_on or (is_unfinished and after["length"] > 0)))
+    return bool(goes_on) and (
         after["tag"] == COMMA or (code == _STOP and before["length"] <= 4 and is_name(before))
     )
 
@@ -146,7 +159,7 @@ def _mark_things(tokens: Array, names: Keyed, first: int, end: int, is_text: boo
             if tokens[last]["length"] == 0:
                 break
             key = chain(key, tokens[last]["spelling"])
-            entry = find(names.index, key)
+            entry = find(names.keys, key)
             if entry >= 0:
                 tokens[at]["thing"], tokens[at]["thing_size"] = int(names.numbers[entry]), last + 1 - at
 
@@ -161,15 +174,15 @@ def _mark(tokens: Array, codes: Array, offsets: Array, starts: Array, texts: int
             _mark_topics(tokens, first, end)
 
 
-def _word_table(vocabulary: list[str], tables: Tables) -> tuple[Array, Array]:
-    read, letters = read_words(vocabulary)
+def _word_table(vocabulary: list[str], known: Dictionary) -> tuple[Array, Array]:
+    (read, letters), tables = read_words(vocabulary), known.tables
     words = np.zeros(len(read), TOKEN)
     words[list(WORD.names or ())] = read
     words["key"], words["quantity"] = term_keys(list(map(str.lower, vocabulary)), tables.stems), -1
     words["initial"] = letters[read["at"]] * (read["length"] > 0)
     terms = find_all(tables.terms, words["key"])
     traits, is_known = tables.traits[terms], terms >= 0
-    words["verb"] = np.where(is_known, traits[:, Trait.VERB], _UNKNOWN_VERB)
+    words["verb"] = np.where(is_known & known.has_grammar, traits[:, Trait.VERB], _UNKNOWN_VERB)
     is_capitalised = np.fromiter(map(str.isupper, map(itemgetter(0), vocabulary)), bool, len(read))
     is_acronym = np.fromiter(map(str.isupper, vocabulary), bool, len(read)) & (read["length"] > 1)
     is_plain = read["roles"] & (roles.LIGHT | roles.TITLE | roles.SUFFIX | roles.NUMERIC | roles.MONTH) > 0
@@ -183,13 +196,13 @@ def _word_table(vocabulary: list[str], tables: Tables) -> tuple[Array, Array]:
     return words, letters
 
 
-def read_passages(texts: Sequence[str], names: Sequence[str], tables: Tables, things: Keyed) -> Passages:
+def read_passages(texts: Sequence[str], names: Sequence[str], known: Dictionary) -> Passages:
     """The texts are the first pieces, and the names follow. No quantity is read yet."""
-    split = tokenise([*texts, *names])
-    words, letters = _word_table(split.vocabulary, tables)
+    split = tokenise([*texts, *names], GAP)
+    words, letters = _word_table(split.vocabulary, known)
     tokens = words.take(split.ids)
     tokens["tag"] = np.frombuffer(tag_tokens(split, _LEXICON).tags.encode(), np.uint8)
-    _mark(tokens, split.codes, split.offsets, split.starts, len(texts), things)
+    _mark(tokens, split.codes, split.offsets, split.starts, len(texts), known.things)
     return Passages(split, Table(tokens, letters, np.zeros(0, QUANTITY)))
 
 
@@ -209,7 +222,7 @@ def _mark_quantities(tokens: Array, places: Array) -> None:
 def with_quantities(passages: Passages, pieces: Array) -> Passages:
     """Reads those of these pieces."""
     split, found = passages.split, list[tuple[int, int, object]]()
-    ends = split.offsets[split.starts[pieces + 1] - 1, 0]
+    ends = split.offsets[split.starts[pieces + 1] - GAP, 0]
     for start, end in zip(split.bases[pieces].tolist(), ends.tolist(), strict=True):
         found += find_quantities(split.joined, start, end)
     starts, stops, quantities = zip(*found, strict=True) if found else ((), (), ())

@@ -184,7 +184,7 @@ class Validator:
         return Assessed(facts, found, scores, verdicts)
 
     def _in_best_order(self, resolved: Resolved) -> Assessed:
-        """Finds the swapped pairs, and turns those of symmetric relations that hold better the other way round."""
+        """Finds the swapped pairs, and turns a symmetric pair that holds better the other way round."""
         forward = self._assess(resolved)
         if not len(rows := worth_turning(forward)):
             return forward

@@ -54,8 +54,10 @@ class Verdicts:
             np.full((count, len(Evidence.__struct_fields__)), np.nan),
             claims,
             np.full((count, 2), -1),
-            *np.zeros((3, count), bool),
-            np.zeros(count),
+            undeclared=np.zeros(count, bool),
+            by_text=np.zeros(count, bool),
+            read=np.zeros(count, bool),
+            reader_seconds=np.zeros(count),
         )
 
     @classmethod

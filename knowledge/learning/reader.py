@@ -53,7 +53,7 @@ class _Logits(torch.nn.Module):
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    transformers.logging.disable_progress_bar()
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -1,7 +1,7 @@
 """Which names name one thing, and which words can stand for which."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, reduce
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.store import Arrays
 from tailsieve.knowledge.store.sections import read_only
-from tailsieve.knowledge.text.keys import KeyIndex, chain, chain_all
+from tailsieve.knowledge.text.keys import KeyIndex, chain_all
 from tailsieve.knowledge.text.tokens import tokenise
 from tailsieve.knowledge.text.words import read_words
 
@@ -21,7 +21,7 @@ _COUNTRIES = Path(__file__).with_name("countries.txt")
 class Keyed(NamedTuple):
     """A number for each key. That of a key's first entry stands."""
 
-    index: KeyIndex
+    keys: KeyIndex
     numbers: Array
 
     @classmethod
@@ -41,8 +41,13 @@ THESAURUS = Arrays("thesaurus", 1, Thesaurus)
 def _name_keys(names: Sequence[str]) -> list[int]:
     tokens = tokenise(names)
     words = read_words(tokens.vocabulary)[0]["spelling"][tokens.ids]
-    each = (words[first:end] for first, end in zip(tokens.starts, tokens.starts[1:], strict=False))
-    return [reduce(lambda key, word: chain(np.uint64(key), word), own[own > 0], 0) for own in each]
+    keys = np.zeros(len(names), np.uint64)
+    owners = np.repeat(np.arange(len(names)), np.diff(tokens.starts))[words > 0]
+    ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
+    for rank in range(ranks.max(initial=-1) + 1):
+        own = owners[ranks == rank]
+        keys[own] = chain_all(keys[own], words[words > 0][ranks == rank])
+    return list(keys.tolist())
 
 
 def thesaurus_of(things: Iterable[Sequence[str]], synonyms: Sequence[tuple[str, str, float]]) -> Thesaurus:
@@ -55,7 +60,8 @@ def thesaurus_of(things: Iterable[Sequence[str]], synonyms: Sequence[tuple[str, 
         for key in own:
             numbers.setdefault(key, numbers.get(own[0], number))
     strongest = sorted(synonyms, key=lambda row: -row[2])
-    words, others = (read_words([row[side] for row in strongest])[0]["root"] for side in (0, 1))
+    words = read_words([word for word, _, _ in strongest])[0]["root"]
+    others = read_words([other for _, other, _ in strongest])[0]["root"]
     return Thesaurus(
         Keyed.of(np.array(list(numbers), np.uint64), np.array(list(numbers.values()))),
         Keyed.of(chain_all(words, others), np.array([row[2] for row in strongest])),

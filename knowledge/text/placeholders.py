@@ -3,7 +3,8 @@
 import re
 
 _WORDS = (
-    "null nil none nan undefined unknown unspecified unavailable unnamed missing empty tbd tba n/a #n/a n.a n.a. "
+    "null nil none nan undefined unknown unspecified unavailable unnamed missing empty tbd tba "
+    "n/a #n/a n.a n.a. "
     "not_available not_applicable not_specified not_mentioned not_provided not_given not_stated not_known "
     "not_found no_data no_value no_information"
 )

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from tailsieve.knowledge.compiled import Array, kernel
+from tailsieve.knowledge.compiled import kernel
 from tailsieve.knowledge.text.dates import MONTH, MONTHS, YEAR, parse_date
 
 # `other` is a second reading, as 01/02/1990 and "5m" have. `slack` is half of the last digit written.
@@ -31,7 +32,7 @@ _SCALES = {
     "dozen": 12, "hundred": 1e2, "thousand": 1e3, "k": 1e3, "lakh": 1e5, "million": 1e6, "mn": 1e6,
     "crore": 1e7, "billion": 1e9, "bn": 1e9, "b": 1e9, "trillion": 1e12,
 }  # fmt: skip
-_MILLION = 1e6
+_MILLION, _ROUNDING = 1e6, 1e-15
 _LENGTHS = {
     "m metre meter": 1, "km kilometre kilometer": 1e3, "cm centimetre centimeter": 0.01,
     "mm millimetre millimeter": 1e-3, "mi mile": 1609.344, "ft foot feet": 0.3048, "inch inche": 0.0254,
@@ -71,7 +72,8 @@ def _any_of(words: Iterable[str]) -> str:
 _MONTH, _DAY = rf"(?:{_any_of(MONTHS)})\b\.?", r"[0-3]?\d(?:st|nd|rd|th)?\b"
 _FOUND = re.compile(
     rf"""(?<!\w)(?=[-\u2212\d$€£¥]|[adefgjmnostuz][aceihnoprstuwb])(?:
-      (?P<date>\d{{4}}(?P<a>[-/])\d\d?(?P=a)\d\d?(?!\d)(?:T\d\d:[\d:.]+Z?)? | \d\d?(?P<b>[-./])\d\d?(?P=b)\d{{4}}\b
+      (?P<date>\d{{4}}(?P<a>[-/])\d\d?(?P=a)\d\d?(?!\d)(?:T\d\d:[\d:.]+Z?)?
+        | \d\d?(?P<b>[-./])\d\d?(?P=b)\d{{4}}\b
         | (?:{_DAY}[ -](?:of\ )?{_MONTH} | {_MONTH}\ (?:the\ )?{_DAY})(?P<year>\ ?,?[ -]?\d{{3,4}}\b)?
         | {_MONTH}\ ?,?\ (?:of\ )?\d{{4}}\b)
     | (?:(?P<currency>[$€£¥]|usd|eur|gbp)\ ?)?
@@ -145,13 +147,13 @@ def _compare_dates(given: int, found: int) -> float:
 
 
 @kernel
-def _as_date(quantity: Array, value: float) -> int:
+def _as_date(quantity: Any, value: float) -> int:
     is_year = quantity["dimension"] == PLAIN and 0 < value < YEAR and value == int(value)
     return int(value) if quantity["dimension"] == DATE else int(value) * YEAR * is_year
 
 
 @kernel
-def compare_quantities(given: Array, found: Array) -> float:
+def compare_quantities(given: Any, found: Any) -> float:
     """`SAME`; `NEAR` if one is the other rounded, or says more; or else 0."""
     best, has_units = 0.0, given["dimension"] > DATE and found["dimension"] > DATE
     if has_units and given["dimension"] != found["dimension"]:
@@ -166,7 +168,7 @@ def compare_quantities(given: Array, found: Array) -> float:
         gap = abs(own * left - other * right)
         if DATE in (given["dimension"], found["dimension"]):
             best = max(best, _compare_dates(_as_date(given, own), _as_date(found, other)))
-        elif gap <= 1e-9 * abs(own * left) or (left != right and gap < slack):
+        elif gap <= _ROUNDING * abs(own * left) or (left != right and gap < slack):
             best = SAME
         elif gap < slack or abs(own - other * found["factor"]) < given["slack"]:
             best = max(best, NEAR)

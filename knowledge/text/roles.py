@@ -8,7 +8,8 @@ from tailsieve.knowledge.text.dates import MONTHS
     # Where it stands.
     OPENS, HYPHENED, CROWDED,
     # Words that refer, link and divide.
-    REFERS, OWNS, HAS, BY, FROM, TO, THAT, WITH, PLACES, OPPOSES, RELATIVE, DIVIDES, LIMITS, TITLE, SUFFIX, PREFIX,
+    REFERS, OWNS, HAS, BY, FROM, TO, THAT, WITH, PLACES, OPPOSES, RELATIVE, DIVIDES, LIMITS,
+    TITLE, SUFFIX, PREFIX,
     # Words of relations' names.
     GENERAL, OF_TIME, OF_PLACE, MUTUAL, CONTAINS, LOCATES, EQUATES, RENAMES, MONTH, IN,
     # Words that withhold or withdraw an assertion.
@@ -72,7 +73,8 @@ _WORDS = {
     ASKS: "?",
     FINITE: "is are was were has had does did",
     INVERTS: "had were",
-    NARROWS: "former ex would fake false future potential possible prospective non toy vice deputy assistant step",
+    NARROWS: "former ex would fake false future potential possible prospective non toy "
+    "vice deputy assistant step",
 }
 # The base of a verb, its irregular past forms, and after a slash the other words of the same root.
 _IRREGULAR = """

@@ -26,7 +26,7 @@ _BASIS, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 
 
 class Tokens(NamedTuple):
-    """Each text ends with a line break. Offsets count characters in `joined`."""
+    """Each text ends with one line break or more. Offsets count characters in `joined`."""
 
     joined: str
     codes: Array  # Its code points.
@@ -125,15 +125,15 @@ def _number(codes: Array, offsets: Array, slots: Array, hashes: Array, ids: Arra
     return count
 
 
-def tokenise(texts: Sequence[str]) -> Tokens:
-    joined = "\n".join([*texts, " " * (_LONGEST_ABBREVIATION + 1)])  # The kernels look ahead.
+def tokenise(texts: Sequence[str], breaks: int = 1) -> Tokens:
+    joined = ("\n" * breaks).join([*texts, " " * (_LONGEST_ABBREVIATION + 1)])  # The kernels look ahead.
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
     kinds = _ASCII.take(codes, mode="clip")
     if not joined.isascii():
         beyond = np.flatnonzero(codes >= len(_ASCII))
         distinct, places = np.unique(codes[beyond], return_inverse=True)
         kinds[beyond] = np.array(list(map(_kind, distinct.tolist())), np.uint8)[places]
-    bases = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    bases = np.cumsum([0, *(len(text) + breaks for text in texts)])
     offsets = np.empty((bases[-1], 2), np.int32)
     offsets = offsets[: _split(codes, kinds, int(bases[-1]), offsets)]
     count = len(offsets)

@@ -1,4 +1,4 @@
-"""A word's letters, its root and its roles. Words of one root are forms of one another: "found", "founder"."""
+"""A word's letters, its root and its roles. Words of one root are forms of each other: "own", "owner"."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -42,7 +42,7 @@ _AGENTS, _RECIPIENTS, _CONTRACTED = endings("er or ers ors"), endings("ee ees"),
 
 
 class _Listed(NamedTuple):
-    index: KeyIndex
+    words: KeyIndex
     roles: Array
     roots: Array  # 0 where the rules give it.
 
@@ -117,7 +117,7 @@ def _read(text: Array, listed: _Listed, letters: Array, words: Array) -> None:
             _key(letters, first, _root_end(letters, first, end)),
             _form(letters, first, end),
         )
-        entry = find(listed.index, word.spelling)
+        entry = find(listed.words, word.spelling)
         if is_elided and ending_of(letters, first, end, _CONTRACTED):
             word.roles = roles.DENIES | roles.LIGHT
         elif entry >= 0:

@@ -9,11 +9,11 @@ from functools import cache
 from pathlib import Path
 
 from ops import accuracy
-from ops.bench import building, candidates, serving
+from ops.bench import building, candidates, serving, texts
 from ops.bench.stage import Stage
 from ops.kafka import Broker
 
-SERVING = ("scorer", "throughput", "latency", "memory")
+SERVING = ("scorer", "throughput", "latency", "memory", "texts", "reader")
 BUILDING = ("graph", "corpus", "extremes")
 
 
@@ -24,6 +24,9 @@ def main() -> None:
         "--table", action="append", choices=SERVING + BUILDING, help="default: all of serving"
     )
     parser.add_argument("--snapshot", help="a store to use, instead of building the benchmark snapshot")
+    parser.add_argument("--starter", help="the same, for the starter snapshot")
+    parser.add_argument("--reader", help="the same, for the starter snapshot with the default reader")
+    parser.add_argument("--old-starter", help="the same, for the starter snapshot of the last release")
     parser.add_argument("--larger", help="a far larger snapshot, for the memory table")
     parser.add_argument("--quix-python", default=sys.executable, help="a Python that has quixstreams")
     parser.add_argument("--records", type=int, default=600_000)
@@ -51,11 +54,14 @@ def main() -> None:
                 resources.enter_context(Broker(scratch / "kafka")).address, snapshot(), given.quix_python
             )
 
+        starters = accuracy.Starters(folder, given.starter, given.reader)
         tables: dict[str, Callable[[], Iterator[str]]] = {
             "scorer": lambda: serving.scorer(snapshot(), given.data, stream(), given.rounds),
             "throughput": lambda: serving.throughput(stage(), stream(), given.rounds),
             "latency": lambda: serving.latency(stage(), stream(), given.rounds),
             "memory": lambda: serving.memory(stage(), stream(), given.soak, given.larger),
+            "texts": lambda: texts.quick(folder, given.data, starters.plain, given.old_starter, given.rounds),
+            "reader": lambda: texts.reader(given.data, starters.with_reader),
             "graph": lambda: building.graph(folder, given.share or [0.1, 1], given.memory_limit),
             "corpus": lambda: building.corpus(folder, given.data, given.memory_limit),
             "extremes": lambda: building.extremes(folder, given.data, given.memory_limit),

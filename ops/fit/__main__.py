@@ -73,7 +73,7 @@ def fit_reader(
             lambda item: read_triple(model, checked, item, *examples[item][:3], is_typed=False),
             range(len(examples)),
         )
-        odds = np.array([each[: len(READING)] for each in readings], np.float32)
+        odds = np.array([each.features for each in readings], np.float32)
     own = np.pad(checked.weighed.features, ((0, 0), (0, 1)))
     logits = quick.logits(own, np.zeros(len(own), np.int64))
     *fitted, share, intercept = fit_signed(

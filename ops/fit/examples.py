@@ -1,4 +1,4 @@
-"""Good and bad triples with their texts, from `training/`. Sets with no bad rows get spoilt copies of good ones."""
+"""Good and bad triples with their texts, from `training/`. A set with no bad rows gets spoilt copies."""
 
 import csv
 import lzma

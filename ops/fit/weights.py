@@ -1,6 +1,6 @@
 """Fits a logistic regression in which each weight may have only the sign that its meaning allows.
 
-Spoilt examples differ from real mistakes in ways that a free fit would learn, and real streams would not repeat.
+Spoilt examples differ from real mistakes in ways that a free fit would learn.
 """
 
 from collections import Counter
@@ -15,18 +15,20 @@ from ops.fit.examples import Example
 from tailsieve.knowledge.compiled import Array
 
 _FOR = (
-    "plain is_light phrase_here relation_here all_here words_here *.best *.seen *.here link.together link.subject_first link.adjacent "
+    "plain is_light relation_here all_here words_here *.best *.seen *.here "
+    "link.together link.subject_first link.adjacent "
     "link.verbatim link.coverage link.cue link.same_root link.association link.cue_between link.agrees "
     "link.same_link link.typed link.*.quality link.subject.leads"
 )
 _AGAINST = (
-    "words_missing apart *_missing *.clashes link.cue_apart link.reversed link.other_* link.narrowed link.detached link.opposite link.hedged "
+    "words_missing apart *_missing *.clashes link.cue_apart link.reversed link.other_* "
+    "link.narrowed link.detached link.opposite link.hedged "
     "link.denied link.*.in_name link.*.modified link.*.continued link.subject.governed link.*.possesses "
     "link.between.* link.far.* link.near.*"
 )
 QUICK_SIGNS = dict.fromkeys(_FOR.split(), 1) | dict.fromkeys(_AGAINST.split(), -1)
 READER_SIGNS = {"entailed": 1, "contradicted": -1, "backward": -1, "quick": 1}
-# Sets whose bad rows are real count for more than those whose good rows are a machine's, or are written to order.
+# Sets whose bad rows are real count for more than those made by a machine, or to order.
 _SHARES = {
     "knowledgenet": 1.5,
     "redocred": 1.0,
@@ -71,4 +73,4 @@ def score_at_rate(scores: Array, among: Array, may: Array, examples: Sequence[Ex
     weights = example_weights(examples) * among
     order = np.argsort(scores, kind="stable")
     reached = np.cumsum((weights * may)[order]) / weights.sum()
-    return round(float(scores[order][min(np.searchsorted(reached, rate), len(order) - 1)]), 3)
+    return round(float(scores[order][min(int(np.searchsorted(reached, rate)), len(order) - 1)]), 3)

@@ -28,8 +28,8 @@ def with_sections(store, folder, **changes):
         ("exhibits", ["known_fact", "pattern_match", "unsupported_by_sentence"]),
         ("facts", ["pattern_match", "pattern_match", "unsupported_by_sentence"]),
         ("pairs", ["known_fact", "no_evidence", "unsupported_by_sentence"]),
-        ("conceptualiser", ["known_fact", "pattern_match", "pattern_match"]),
-        ("relations", ["unknown_relation"] * 3),
+        ("conceptualiser", ["known_fact", "pattern_match", "unsupported_by_sentence"]),
+        ("relations", ["unknown_relation", "unknown_relation", "unsupported_by_sentence"]),
     ],
 )
 def test_a_snapshot_without_a_section_judges_without_its_stage(world, tmp_path, lacking, reasons):
@@ -71,6 +71,7 @@ def test_a_section_is_written_and_opened_by_its_declaration(tmp_path):
 def test_a_new_stage_takes_one_line(store, monkeypatch):
     class Shouting:
         classifiers: ClassVar = {}
+        text_cost = 0
         open = classmethod(lambda cls, snapshot: cls())
 
         def assess(self, facts, found):
@@ -82,12 +83,12 @@ def test_a_new_stage_takes_one_line(store, monkeypatch):
 
 
 def test_each_distinct_text_in_a_batch_is_read_once(world, monkeypatch):
-    def counting(texts, lexicon, tag=passages.tag_texts):
+    def counting(texts, breaks, split=passages.tokenise):
         read.extend(texts)
-        return tag(texts, lexicon)
+        return split(texts, breaks)
 
     read, text = [], " ".join(f"{p.name} sued {p.firm}." for p in world.people[:9])
-    monkeypatch.setattr(passages, "tag_texts", counting)
+    monkeypatch.setattr(passages, "tokenise", counting)
     facts = [(p.name, name, p.firm) for p in world.people[:9] for name in ("worksFor", "birthPlace", "isA")]
     world.judge([Candidate(*fact, sentence=text) for fact in facts])
     assert read.count(text) == 1

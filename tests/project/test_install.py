@@ -74,7 +74,7 @@ def test_a_fresh_install_runs_the_demo(origin, wheel, repository, outside, insta
         environment / "bin" / "tailsieve", "demo", cwd=outside, XDG_CACHE_HOME=str(cache), COLUMNS="120"
     )
     assert ("Building the starter knowledge" in output) is not built_before
-    for fact in "Rhodesia isA country", "kestrel isA animal":
+    for fact in "Rhodesia isA country", "kestrel isA animal", "Ada Quill CEO_OF Zentrix":
         assert re.search(f"^{fact} +accept", output, re.MULTILINE), output
     for fact in "Wealthy isA country", "Paris isA animal", "animal isA dog":
         assert re.search(f"^{fact} +reject", output, re.MULTILINE), output

@@ -61,7 +61,7 @@ def test_a_snapshot_opens_and_gives_the_releases_evidence(released, store, tmp_p
     for old, new in zip(then, now, strict=True):
         assert new["evidence"] == old["evidence"] or new["candidate"]["subject"][0].isupper()
         assert {old["decision"], new["decision"]} != {"accept", "reject"} or new["reason"] in BY_THE_SENTENCE
-        if old["reason"] == new["reason"] == "pattern_match":
+        if old["reason"] == new["reason"] == "pattern_match" and "span" not in new:
             assert new["score"] == pytest.approx(old["score"], abs=1.1e-4)
     accepted = [new["decision"] for old, new in zip(then, now, strict=True) if old["decision"] == "accept"]
     assert accepted.count("accept") > 0.9 * len(accepted)

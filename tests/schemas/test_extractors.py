@@ -3,6 +3,7 @@
 import json
 
 import msgpack
+import msgspec
 import pytest
 
 from tailsieve.schemas.dialect import Dialect
@@ -33,8 +34,9 @@ def test_each_triple_is_a_candidate(shape, source):
         (*fact, index) for index, fact in enumerate(FACTS)
     ]
     assert not any(item.candidate.id or item.candidate.subject_type for item in items)
-    # The event's candidate is a plain one, so it can be judged again as it stands.
-    assert [decode(event(item))[0].candidate for item in items] == [item.candidate for item in items]
+    # The event's candidate is a plain one, so it can be judged again as it stands, but for its chunk.
+    again = [decode(event(item))[0].candidate for item in items]
+    assert again == [msgspec.structs.replace(item.candidate, source_text=None) for item in items]
     if isinstance(record, list):
         [lone] = decode(record[0], name, source=source)
         assert (lone.candidate, lone.index) == (items[0].candidate, None)
@@ -82,6 +84,57 @@ def test_an_item_set_apart_reads_as_it_did_in_its_record(shape, source):
     for item in decoder.entries(DUMP[source](record)):
         again = decoder.item(item.data, item.index, item.shared)
         assert (again.candidate, event(again)) == (item.candidate, event(item))
+
+
+@pytest.mark.parametrize(
+    ("name", "record", "text"),
+    [
+        (
+            "langchain",
+            {
+                "relationships": [{"head": "a", "relation": "b", "tail": "c"}],
+                "source": {"page_content": "Text."},
+            },
+            "Text.",
+        ),
+        (
+            "langchain",
+            {"relationships": [{"head": "a", "relation": "b", "tail": "c"}], "source": {"page_content": 7}},
+            None,
+        ),
+        (
+            "llamaindex",
+            {
+                "text": "Text.",
+                "metadata": {"relations": [{"source_id": "a", "label": "b", "target_id": "c"}]},
+            },
+            "Text.",
+        ),
+        (
+            "llamaindex",
+            {"text_resource": {"text": "Text."}, "metadata": {"relations": [["a", "b", "c"]]}},
+            "Text.",
+        ),
+        (
+            "graphrag",
+            {"title": "A", "type": "C", "description": "One.", "text_units": [{"text": "Two."}, "Three."]},
+            "One.\n\nTwo.\n\nThree.",
+        ),
+    ],
+)
+def test_a_records_own_text_is_used_and_not_repeated(name, record, text):
+    [item] = decode(record, name)
+    assert item.candidate.source_text == text and "source_text" not in event(item)
+
+
+def test_a_long_chunk_is_held_once_for_all_its_triples():
+    relationships = [{"head": f"a{n}", "relation": "b", "tail": "c"} for n in range(2000)]
+    items = decode({"relationships": relationships, "source": {"page_content": "x" * 1_000_000}}, "langchain")
+    assert len({id(item.candidate.source_text) for item in items}) == 1 and len(items) == 2000
+    [fault] = decode(
+        {"relationships": relationships[:1], "source": {"page_content": "x" * 1_000_001}}, "langchain"
+    )
+    assert fault.cause == "sentence_too_long"
 
 
 def test_langchain_types_numbers_and_metadata():

@@ -10,8 +10,11 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
+from tailsieve.knowledge import Validator
+from tailsieve.schemas.dialect import Dialect
 from tailsieve.worker.cli import app
 from tailsieve.worker.stream.loop import Worker
+from tailsieve.worker.stream.metrics import Metrics
 from tests.fixtures.records import RECORDS
 
 PAGE = (Path(__file__).parents[2] / "docs" / "extractors.md").read_text()
@@ -43,6 +46,36 @@ def test_the_documented_lines_reach_verdicts(name, kafka, store, tmp_path, monke
     tailsieve(kafka, store, "run", "--input-format", name, "--until-drained", "--metrics-port", "0")
     assert (subjects(kafka, "accepted"), subjects(kafka, "rejected")) == (["otter"], ["Paris"])
     assert not kafka.events("dead-letters")
+
+
+def test_langchain_documents_are_judged_against_their_chunks_by_a_reader(kafka, reader_store):
+    chunk = "Trade was good. " * 2000 + "Ada Quill is the CEO of Zentrix. Norvane belongs to Bo Chen."
+    triples = [
+        ("Ada Quill", "CEO_OF", "Zentrix"),
+        ("Bo Chen", "OWNS", "Norvane"),
+        ("Cy Holt", "OWNS", "Norvane"),
+    ]
+    relationships = [{"source": {"id": s}, "type": r, "target": {"id": o}} for s, r, o in triples]
+    kafka.create().feed(
+        [json.dumps({"relationships": relationships, "source": {"page_content": chunk}}).encode()]
+    )
+    metrics = Metrics()
+    with kafka.open() as transport:
+        Worker(transport, Validator.open(reader_store), metrics, dialect=Dialect("langchain")).run(
+            until_drained=True
+        )
+    accepted = kafka.events("accepted")
+    assert [chunk[each["span"]["start"] : each["span"]["end"]] for each in accepted] == [
+        "Ada Quill is the CEO of Zentrix",
+        "Norvane belongs to Bo Chen.",
+    ]
+    assert ["entailment" in each["evidence"] for each in accepted] == [False, True]
+    assert subjects(kafka, "rejected") == ["Cy Holt"]
+    texts, read, seconds = (
+        metrics.registry.get_sample_value(f"tailsieve_{name}_total")
+        for name in ("texts", "reader_candidates", "reader_seconds")
+    )
+    assert (texts, read) == (3, 1) and seconds > 0
 
 
 def test_a_settings_file_maps_fields_for_replay_and_unknowns(kafka, store, tmp_path):

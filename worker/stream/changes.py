@@ -54,6 +54,10 @@ class ComparingJudge:
     def snapshot_id(self) -> str:
         return self._new.snapshot_id
 
+    @property
+    def text_cost(self) -> int:
+        return self._new.text_cost + self._old.text_cost
+
     def judge_columns(self, candidates: Sequence[Candidate]) -> Verdicts:
         olds = self._old.judge_columns(candidates).outcomes["decision"].tolist()
         self._decisions.update(zip(map(id, candidates), olds, strict=True))

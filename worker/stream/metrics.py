@@ -165,8 +165,8 @@ class Metrics:
     def count_batch(self, batch: Batch) -> None:
         tally, oldest_timestamp_ms = batch.tally, int(batch.records.timestamps.min())
         self._scores.add(batch.verdicts.outcomes["score"])
-        self._texts.inc(np.count_nonzero(batch.verdicts.by_text))
-        self._read.inc(np.count_nonzero(batch.verdicts.read))
+        self._texts.inc(int(batch.verdicts.by_text.sum()))
+        self._read.inc(int(batch.verdicts.read.sum()))
         self._reading.inc(float(batch.verdicts.reader_seconds.sum()))
         self._batches.inc()
         self._records.inc(tally.records)

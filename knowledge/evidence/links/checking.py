@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -12,15 +12,23 @@ from tailsieve.knowledge.compiled import Array, kernel
 from tailsieve.knowledge.evidence.links.cues import PHRASE, Cues, read_phrases
 from tailsieve.knowledge.evidence.links.linking import OUTSIDE
 from tailsieve.knowledge.evidence.links.weighing import QUESTION, Weighed, weigh
-from tailsieve.knowledge.evidence.passages import Passages, has_numbers, read_passages, with_quantities
+from tailsieve.knowledge.evidence.passages import (
+    GAP,
+    Dictionary,
+    Passages,
+    has_numbers,
+    read_passages,
+    with_quantities,
+)
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.catalogue import Naming, name_words
 from tailsieve.knowledge.tables.fitted import associations_of, shipped
-from tailsieve.knowledge.tables.terms import Tables, read_tables
-from tailsieve.knowledge.tables.thesaurus import THESAURUS, Keyed, built_in_thesaurus
+from tailsieve.knowledge.tables.terms import read_tables
+from tailsieve.knowledge.tables.thesaurus import THESAURUS, built_in_thesaurus
 from tailsieve.knowledge.tables.vectors import Vectors, weight_of
 from tailsieve.knowledge.text.keys import find_all, term_keys
 
+Item = TypeVar("Item")
 _TYPED = 0.1  # Of the unit vector of an entity's classes.
 
 
@@ -41,7 +49,7 @@ def spoken(name: str) -> str:
     return " ".join(name_words(last) or name_words(name)) or "-"
 
 
-def _numbered(items: Sequence[object], start: int = 0) -> tuple[list[object], Array]:
+def _numbered(items: Sequence[Item], start: int = 0) -> tuple[list[Item], Array]:
     places = dict(zip(dict.fromkeys(items), count(start)))
     return list(places), np.fromiter(map(places.__getitem__, items), int, len(items))
 
@@ -54,16 +62,15 @@ def _find_typed(isa: Vectors, objects: Array, classes: Array, out: Array) -> Non
 
 @dataclass(frozen=True)
 class TextCheck:
-    tables: Tables
-    things: Keyed
+    known: Dictionary
     cues: Cues
 
     @classmethod
     def open(cls, snapshot: Snapshot) -> Self:
         thesaurus = THESAURUS.open(snapshot) or built_in_thesaurus()
+        has_grammar = any(source.kind in ("starter", "wordnet") for source in snapshot.manifest.sources)
         return cls(
-            read_tables(snapshot),
-            thesaurus.names,
+            Dictionary(read_tables(snapshot), thesaurus.names, has_grammar),
             Cues(thesaurus.synonyms, associations_of(shipped().associations)),
         )
 
@@ -81,7 +88,7 @@ class TextCheck:
         ]
         words, inverses, mutuals = zip(*wordings, strict=True)
         spaced = [name.replace("_", " ") for name in names]
-        passages = read_passages(own_texts, [*spaced, *words, "\n" * OUTSIDE], self.tables, self.things)
+        passages = read_passages(own_texts, [*spaced, *words, "\n" * OUTSIDE], self.known)
 
         pieces, sides, starts = pieces[1:], sides.reshape(2, -1), passages.split.starts
         is_numeric = has_numbers(passages)[sides]
@@ -89,7 +96,7 @@ class TextCheck:
             passages, np.unique(np.append(sides[is_numeric], pieces[is_numeric.any(axis=0)]))
         )
         phrases, first = np.zeros(len(words), PHRASE), len(own_texts) + len(names)
-        phrases["first"], phrases["end"] = starts[first:-2], starts[first + 1 : -1] - 1
+        phrases["first"], phrases["end"] = starts[first:-2], starts[first + 1 : -1] - GAP
         phrases["is_inverse"], phrases["is_mutual"] = inverses, mutuals
         questions, bounds = (
             np.empty(len(texts), QUESTION),
@@ -105,7 +112,7 @@ class TextCheck:
         read_phrases(passages.table.tokens, phrases)
         heads = passages.table.tokens["key"][phrases["head"][bounds[chosen]]]
         questions["is_typed"] = self._is_typed(
-            term_keys(spaced, self.tables.stems)[sides[1] - len(own_texts)], heads
+            term_keys(spaced, self.known.tables.stems)[sides[1] - len(own_texts)], heads
         )
         return Checked(
             passages, pieces, questions, phrases, weigh(passages.table, self.cues, questions, phrases)
@@ -113,7 +120,6 @@ class TextCheck:
 
     def _is_typed(self, objects: Array, classes: Array) -> Array:
         typed = np.empty(len(objects), bool)
-        _find_typed(
-            self.tables.entity.isa, *(find_all(self.tables.terms, each) for each in (objects, classes)), typed
-        )
+        terms = self.known.tables.terms
+        _find_typed(self.known.tables.entity.isa, find_all(terms, objects), find_all(terms, classes), typed)
         return typed

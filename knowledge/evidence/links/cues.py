@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel, large_kernel
+from tailsieve.knowledge.evidence.blocks import Block
 from tailsieve.knowledge.evidence.links.likeness import shared_start
 from tailsieve.knowledge.evidence.passages import (
     ADVERB,
@@ -29,7 +30,8 @@ from tailsieve.knowledge.tables.thesaurus import Keyed
 from tailsieve.knowledge.text import roles
 from tailsieve.knowledge.text.keys import chain, find
 
-# A relation's name, or one of its other names. `head` is its main word, and `link` its last preposition or -1.
+# A relation's name, or one of its other names. `head` is its main word.
+# `link` is the preposition that ends it, or -1.
 PHRASE = np.dtype(
     [
         ("first", int), ("end", int), ("head", int), ("link", int), ("roles", int), ("is_inverse", bool),
@@ -52,7 +54,7 @@ class Cues(NamedTuple):
 
 
 @kernel
-def is_content(token: Array) -> bool:
+def is_content(token: Block) -> bool:
     return bool(token["tag"] not in MARKS and not token["roles"] & roles.LIGHT)
 
 
@@ -62,7 +64,9 @@ def is_verb(tokens: Array, at: int) -> bool:
     is_determined = before["tag"] in (THE, A, DETERMINER, POSSESSIVE) and not before["roles"] & roles.THAT
     if token["roles"] & roles.LIGHT:
         return token["tag"] not in PREPOSITIONS
-    if token["roles"] & roles.PAST:
+    if token["roles"] & roles.PAST or (
+        token["roles"] & roles.ENDS_IN_S and before["roles"] & roles.DENIES and after["tag"] != OF
+    ):
         return True
     if is_determined or before["tag"] == OF or after["tag"] == BE or before["roles"] & roles.HAS:
         return False
@@ -108,7 +112,7 @@ def holds_copula(tokens: Array, first: int, end: int) -> bool:
 
 
 @large_kernel
-def left_is_theme(tokens: Array, places: Array, cue: int) -> bool:
+def left_is_theme(tokens: Array, places: Block, cue: int) -> bool:
     left, left_end, right, right_end = (
         places["left"],
         places["left_end"],
@@ -135,13 +139,13 @@ def left_is_theme(tokens: Array, places: Array, cue: int) -> bool:
 
 
 @kernel
-def points_alike(tokens: Array, phrase: Array, places: Array, in_order: bool, cue: int) -> bool:
+def points_alike(tokens: Array, phrase: Block, places: Block, in_order: bool, cue: int) -> bool:
     """Whether this cue gives the relation's own theme. `in_order`: the subject is the left mention."""
     return bool((left_is_theme(tokens, places, cue) == in_order) == phrase["subject_is_theme"])
 
 
 @kernel
-def may_be_cue(tokens: Array, places: Array, at: int) -> bool:
+def may_be_cue(tokens: Array, places: Block, at: int) -> bool:
     """Any word between the mentions may, and one that is not a small word elsewhere in their sentence."""
     if tokens[at]["length"] == 0 or places["left_end"] <= at < places["right"]:
         return bool(tokens[at]["length"])
@@ -202,18 +206,18 @@ def read_phrases(tokens: Array, phrases: Array) -> None:
 
 @kernel
 def _number(table: Keyed, key: np.uint64) -> float:
-    place = find(table.index, key)
+    place = find(table.keys, key)
     return float(table.numbers[place]) if place >= 0 else 0.0
 
 
 @kernel
-def stands_for(table: Table, cues: Cues, word: Array, token: Array) -> float:
+def stands_for(table: Table, cues: Cues, word: Block, token: Block) -> float:
     """How well a token of the text can be this word of a relation."""
     if word["spelling"] == token["spelling"]:
         return SAME_WORD
     if (word["roles"] | token["roles"]) & roles.LIGHT:
         is_kin = word["tag"] == token["tag"] == BE or word["roles"] & token["roles"] & roles.HAS != 0
-        return SAME_ROOT * is_kin
+        return SAME_ROOT if is_kin else 0.0
     if word["root"] == token["root"]:
         return SAME_ROOT
     is_alike = (
@@ -223,7 +227,7 @@ def stands_for(table: Table, cues: Cues, word: Array, token: Array) -> float:
 
 
 @kernel
-def may_associate(tokens: Array, places: Array, at: int, head: Array) -> bool:
+def may_associate(tokens: Array, places: Block, at: int, head: Block) -> bool:
     """Plain words that lead up to either mention, or closely follow the second, unless they are the head."""
     token = tokens[at]
     is_near = places["left"] - _LEAD <= at < places["left"] or places["right"] - 2 * _LEAD <= at
@@ -233,11 +237,11 @@ def may_associate(tokens: Array, places: Array, at: int, head: Array) -> bool:
 
 
 @kernel
-def association_key(word: Array, token: Array, agrees: bool) -> np.uint64:
+def association_key(word: Block, token: Block, agrees: bool) -> np.uint64:
     return chain(chain(word["root"], token["root"]), np.uint64(agrees))
 
 
 @kernel
-def association(cues: Cues, word: Array, token: Array, agrees: bool) -> float:
+def association(cues: Cues, word: Block, token: Block, agrees: bool) -> float:
     """The log-odds that the token adds for a relation with this word, in the direction that it has here."""
     return _number(cues.associations, association_key(word, token, agrees))

@@ -80,7 +80,7 @@ def _is_sure(row: Block) -> bool:
 
 @kernel
 def _is_disputed(row: Block) -> bool:
-    """Entailment models pass over these: the relation's own word is said of another party, or of another value."""
+    """What entailment models pass over: the relation's own word said of another party or another value."""
     link = row.link
     is_attached = max(
         link.subject.possesses, link.object.possesses, link.subject.governed * link.subject_first

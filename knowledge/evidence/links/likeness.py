@@ -1,6 +1,7 @@
 """How far a word of a text can be a word of an argument, from 0 to 1."""
 
 from tailsieve.knowledge.compiled import Array, kernel, large_kernel
+from tailsieve.knowledge.evidence.blocks import Block
 from tailsieve.knowledge.evidence.passages import MARKS, Table
 from tailsieve.knowledge.text import roles
 from tailsieve.knowledge.text.words import ending_of, endings
@@ -13,7 +14,7 @@ _MOST_JOINED, _LONGEST_CODE = 4, 3
 
 
 @kernel
-def shared_start(letters: Array, one: Array, other: Array) -> int:
+def shared_start(letters: Array, one: Block, other: Block) -> int:
     count, most = 0, min(one["length"], other["length"])
     while count < most and letters[one["at"] + count] == letters[other["at"] + count]:
         count += 1
@@ -31,7 +32,7 @@ def _skip_equal(letters: Array, at: int, end: int, other_at: int, other_end: int
 
 
 @large_kernel
-def _edits(letters: Array, one: Array, other: Array) -> int:
+def _edits(letters: Array, one: Block, other: Block) -> int:
     """The letters changed, added, dropped or exchanged between two words: 1, 2, or 3 for more."""
     at, other_at = int(one["at"]), int(other["at"])
     end, other_end, least = at + one["length"], other_at + other["length"], 3
@@ -50,7 +51,7 @@ def _edits(letters: Array, one: Array, other: Array) -> int:
 
 
 @kernel
-def _is_people_of(letters: Array, people: Array, place: Array, shared: int) -> bool:
+def _is_people_of(letters: Array, people: Block, place: Block, shared: int) -> bool:
     """Kenyan of Kenya, and Italian of Italy."""
     first, end = people["at"] + shared, people["at"] + people["length"]
     is_stem = shared >= max(_SHORTEST_STEM, place["length"] - 2)
@@ -58,7 +59,7 @@ def _is_people_of(letters: Array, people: Array, place: Array, shared: int) -> b
 
 
 @kernel
-def _is_within(letters: Array, code: Array, word: Array) -> bool:
+def _is_within(letters: Array, code: Block, word: Block) -> bool:
     """MD has letters of Maryland, in their order."""
     done = 0
     for at in range(word["at"], word["at"] + word["length"]):
@@ -67,7 +68,7 @@ def _is_within(letters: Array, code: Array, word: Array) -> bool:
 
 
 @large_kernel
-def word_likeness(letters: Array, given: Array, found: Array) -> float:
+def word_likeness(letters: Array, given: Block, found: Block) -> float:
     if given["spelling"] == found["spelling"] or given["key"] == found["key"]:
         return 1.0
     both, either = given["roles"] & found["roles"], given["roles"] | found["roles"]
@@ -107,7 +108,7 @@ def word_likeness(letters: Array, given: Array, found: Array) -> float:
 
 
 @large_kernel
-def spelt_by(table: Table, word: Array, first: int, end: int) -> int:
+def spelt_by(table: Table, word: Block, first: int, end: int) -> int:
     """How many tokens from `first` make the word, run together or by their initials. 0 if none do."""
     tokens, letters, done = table.tokens, table.letters, 0
     for at in range(first, min(first + _MOST_JOINED, end)):

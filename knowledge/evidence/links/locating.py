@@ -35,7 +35,7 @@ _WIDEST_GAP, _LONGEST_QUALIFIED = 3, 6
 
 
 @kernel
-def _bit(token: Array) -> int:
+def _bit(token: Block) -> int:
     return 1 << (int(token["initial"]) & 63)
 
 
@@ -135,7 +135,7 @@ def _is_bridged(tokens: Array, first: int, end: int, is_onward: bool, is_phrase:
 
 
 @kernel
-def _stands_instead(token: Array, missing: Array) -> bool:
+def _stands_instead(token: Block, missing: Block) -> bool:
     """Another name or number is where the argument has this one."""
     if missing["roles"] & roles.NUMERIC:
         return bool(token["roles"] & roles.NUMERIC)
@@ -143,7 +143,7 @@ def _stands_instead(token: Array, missing: Array) -> bool:
 
 
 @large_kernel
-def _close(tokens: Array, parts: Array, taken: int, score: float, found: Block, mention: Array) -> None:
+def _close(tokens: Array, parts: Array, taken: int, score: float, found: Block, mention: Block) -> None:
     """Gives a run of matched words its quality."""
     total, low, high = 0.0, -1, 0
     for place in range(len(parts)):
@@ -172,7 +172,7 @@ def _close(tokens: Array, parts: Array, taken: int, score: float, found: Block, 
 
 
 @kernel
-def _widen(tokens: Array, first: int, own_first: int, mention: Array) -> None:
+def _widen(tokens: Array, first: int, own_first: int, mention: Block) -> None:
     """Takes in the small words that the argument starts with."""
     while own_first > first and tokens[own_first - 1]["spelling"] == tokens[mention["first"] - 1]["spelling"]:
         if tokens[mention["first"] - 1]["tag"] == END:
@@ -181,7 +181,7 @@ def _widen(tokens: Array, first: int, own_first: int, mention: Array) -> None:
 
 
 @kernel
-def _pronoun_quality(token: Array, mentions: Array, unnamed: float) -> float:
+def _pronoun_quality(token: Block, mentions: Array, unnamed: float) -> float:
     """A pronoun stands for the topic. With no name before it, it has the quality `unnamed`."""
     is_named = False
     for each in range(len(mentions) - 1, -1, -1):

@@ -1,6 +1,7 @@
 """Whether a sentence asserts what it says of two mentions, or denies, supposes, asks or only reports it."""
 
 from tailsieve.knowledge.compiled import Array, kernel, large_kernel
+from tailsieve.knowledge.evidence.blocks import Block
 from tailsieve.knowledge.evidence.passages import (
     AND,
     AUXILIARY,
@@ -22,7 +23,7 @@ _LONGEST_RETRACTION = 12  # Tokens, of a sentence that takes back the one before
 
 
 @kernel
-def _plays(token: Array, bits: int) -> bool:
+def _plays(token: Block, bits: int) -> bool:
     """A capital within a sentence makes a name or a month of the word."""
     is_proper = token["roles"] & (roles.CAPITALISED | roles.OPENS | roles.ACRONYM) == roles.CAPITALISED
     return bool(token["roles"] & bits and not is_proper)

@@ -7,12 +7,13 @@ import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel, large_kernel
 from tailsieve.knowledge.evidence.blocks import Block, as_blocks, blank, block
-from tailsieve.knowledge.evidence.links.cues import Cues, is_content, stands_for
+from tailsieve.knowledge.evidence.links.cues import Cues, is_content
 from tailsieve.knowledge.evidence.links.likeness import SURE
 from tailsieve.knowledge.evidence.links.linking import LINK, PLACES, measure_link
 from tailsieve.knowledge.evidence.links.locating import ARGUMENT, DOUBTFUL, MENTION, MOST_PARTS, PART, locate
+from tailsieve.knowledge.evidence.links.overlap import FARTHEST, count_words
 from tailsieve.knowledge.evidence.links.stance import is_denied, is_hedged
-from tailsieve.knowledge.evidence.passages import OPEN, Table
+from tailsieve.knowledge.evidence.passages import Table
 from tailsieve.knowledge.text import roles
 from tailsieve.knowledge.text.quantities import DATE
 
@@ -24,12 +25,12 @@ QUICK = block(
     "words_missing",
     "apart",
     "is_light",
-    "phrase_here",
     subject=ARGUMENT,
     object=ARGUMENT,
     link=LINK,
 )
-# Ranges of tokens, and of phrases. The first phrase is the candidate's own. `is_typed`: the object is what that names.
+# Ranges of tokens, and of phrases. The first phrase is the candidate's own.
+# `is_typed`: the object is what that names.
 QUESTION = np.dtype(
     [*((name, int, 2) for name in ("subject", "object", "text", "phrases")), ("is_typed", bool)], align=True
 )
@@ -38,7 +39,7 @@ PAIRING = np.dtype(
     [("subject", int, 2), ("object", int, 2), ("is_sure", bool), ("is_denied", bool)], align=True
 )
 MOST_MENTIONS, MOST_LINKS, MOST_PAIRINGS = 2048, 64, 4
-_WEAKEST, _FARTHEST = 0.3, 80
+_WEAKEST = 0.3
 _CUE, _COVERED = 0.55, 0.55
 _ONE, _TWO, _FEW, _MANY = (math.log1p(count + 0.5) for count in (1, 2, 4, 8))  # Counts in a stretch.
 _STANCES = (
@@ -47,7 +48,7 @@ _STANCES = (
 
 
 class Weighed(NamedTuple):
-    """A row for each candidate. `places` are those of its best link, or else of the best mention of either."""
+    """A row for each candidate. `places` are those of its best link, or else of its best mention."""
 
     features: Array
     places: Array
@@ -92,7 +93,7 @@ def _clarity(link: Block) -> float:
 
 
 @kernel
-def _is_other_value(table: Table, bits: int, object: Array, is_value: bool) -> bool:
+def _is_other_value(table: Table, bits: int, object: Block, is_value: bool) -> bool:
     """A time where the relation takes a place, or the other way round, or a distance for a year."""
     place = table.tokens[object["first"]]["quantity"] if is_value else -1
     has_unit = place >= 0 and table.quantities[place]["dimension"] > DATE
@@ -100,7 +101,7 @@ def _is_other_value(table: Table, bits: int, object: Array, is_value: bool) -> b
 
 
 @large_kernel
-def _take_stance(tokens: Array, places: Array, stop: int, excused: int, skipped: Array, link: Block) -> None:
+def _take_stance(tokens: Array, places: Block, stop: int, excused: int, skipped: Array, link: Block) -> None:
     cue = places["cue"] if places["cue"] >= 0 else places["right"]
     first, last, end = min(cue, places["left"]), max(cue, places["right"]), max(cue + 1, places["right_end"])
     skipped[0], skipped[1] = places["left"], places["left_end"]
@@ -118,8 +119,8 @@ def _roles_in(tokens: Array, span: Array) -> int:
 
 @large_kernel
 def _try_pair(
-    table: Table, cues: Cues, phrases: Array, question: Array, subject: Array, object: Array, room: _Room,
-    best: float, row: Block, values: Array, places: Array,
+    table: Table, cues: Cues, phrases: Array, question: Block, subject: Block, object: Block, room: _Room,
+    best: float, row: Block, values: Array, places: Block,
 ) -> tuple[float, bool, bool]:  # fmt: skip
     """Gives the best clarity so far, and whether the pair's clearest link is asserted and is denied."""
     link, own, tokens = room.link[0], room.places[0], table.tokens
@@ -154,75 +155,71 @@ def _try_pair(
     return best, is_asserted, is_refuted
 
 
+@kernel
+def _keep_pairing(out: Weighed, item: int, subject: Block, object: Block, is_refuted: bool) -> None:
+    pairing = out.pairings[item, min(out.pairing_counts[item], MOST_PAIRINGS - 1)]
+    pairing["subject"][0], pairing["subject"][1] = subject["first"], subject["end"]
+    pairing["object"][0], pairing["object"][1] = object["first"], object["end"]
+    pairing["is_sure"], pairing["is_denied"] = min(subject["quality"], object["quality"]) >= SURE, is_refuted
+    out.pairing_counts[item] = min(out.pairing_counts[item] + 1, MOST_PAIRINGS)
+
+
+@large_kernel
+def _try_pairs(
+    table: Table, cues: Cues, phrases: Array, question: Block, subjects: Array, objects: Array, room: _Room,
+    out: Weighed, item: int, row: Block,
+) -> int:  # fmt: skip
+    """Counts them. Sure mentions go first, so that a long text's fragments cannot crowd them out."""
+    tokens, values, places, best, tried = table.tokens, out.features[item], out.places[item], -np.inf, 0
+    for is_sure in (True, False):
+        start, most = 0, tried + MOST_LINKS
+        for one in range(len(subjects) if is_sure or not is_plain(row.link) else 0):
+            subject = subjects[one]
+            opening = max(tokens[subject["first"]]["opening"], subject["first"] - FARTHEST)
+            closing = min(tokens[subject["end"] - 1]["closing"], subject["end"] + FARTHEST)
+            while start < len(objects) and objects[start]["end"] <= opening:
+                start += 1
+            for other in range(start, len(objects)):
+                object = objects[other]
+                if object["first"] > closing or tried == most:
+                    break
+                quality = min(subject["quality"], object["quality"])
+                overlap = subject["end"] > object["first"] and object["end"] > subject["first"]
+                if overlap or quality < _WEAKEST or (quality >= SURE) != is_sure:
+                    continue
+                tried, before = tried + 1, best
+                best, is_asserted, is_refuted = _try_pair(
+                    table, cues, phrases, question, subject, object, room, best, row, values, places
+                )
+                if is_asserted and (out.pairing_counts[item] < MOST_PAIRINGS or best > before):
+                    _keep_pairing(out, item, subject, object, is_refuted)
+    return tried
+
+
 @large_kernel
 def _stand_apart(
     tokens: Array,
     subjects: Array,
     objects: Array,
-    question: Array,
+    question: Block,
     bits: int,
     room: _Room,
     row: Block,
-    places: Array,
+    places: Block,
 ) -> None:
-    """With no sentence that has both, the object's best mention, or else the subject's, stands for the link."""
+    """Where no sentence has both, the object's best mention stands for the link, or else the subject's."""
     mentions, best = objects if len(objects) else subjects, 0
     for each in range(len(mentions)):
         best = each if mentions[each]["quality"] > mentions[best]["quality"] else best
     places["cue"] = places["left"] = places["left_end"] = places["right"] = places["right_end"] = -1
     if len(mentions):
-        mention, gap = mentions[best], _FARTHEST
+        mention, gap = mentions[best], FARTHEST
         places["left"] = places["left_end"] = places["right"] = mention["first"]
         places["right_end"] = mention["reach"]
         _take_stance(tokens, places, question["text"][1], bits, room.skipped, row.link)
         for each in range(len(subjects)):
             gap = min(gap, abs(subjects[each]["first"] - mention["first"]))
         row.apart, row.link.denied = math.log1p(gap), 0
-
-
-@kernel
-def _count_here(
-    table: Table, cues: Cues, first: int, end: int, opening: int, closing: int
-) -> tuple[float, int]:
-    """How many of some words a sentence has, in any form and order; and how many words they are."""
-    tokens, found, count = table.tokens, 0.0, 0
-    for place in range(first, end):
-        if tokens[place]["tag"] == OPEN and count:
-            break
-        if is_content(tokens[place]):
-            best = 0.0
-            for at in range(opening, closing):
-                if tokens[at]["root"] == tokens[place]["root"]:
-                    best = 1.0
-                    break
-            for at in range(opening, opening if best else closing):
-                best = max(best, stands_for(table, cues, tokens[place], tokens[at]))
-            found, count = found + best, count + 1
-    return found, count
-
-
-@large_kernel
-def _count_words(table: Table, cues: Cues, question: Array, phrase: Array, places: Array, row: Block) -> None:
-    """How much of the whole triple stands in the sentence of its link."""
-    opening = closing = 0
-    if places["left"] >= 0:
-        opening = max(table.tokens[places["left"]]["opening"], places["left"] - _FARTHEST)
-        closing = min(table.tokens[places["right_end"] - 1]["closing"], places["right_end"] + _FARTHEST)
-    found, count = _count_here(table, cues, phrase["first"], phrase["end"], opening, closing)
-    row.relation_here = max(found / count if count else 1.0, row.link.coverage)
-    row.is_light = count == 0
-    found, missing = count * row.relation_here, count * (1 - row.relation_here)
-    for span, argument, edges in (
-        (question["subject"], row.subject, row.link.subject),
-        (question["object"], row.object, row.link.object),
-    ):
-        own, count = _count_here(table, cues, span[0], span[1], opening, closing)
-        argument.here = max(own / max(count, 1), edges.quality)
-        if not argument.is_name:  # The words of a name come together, so they count as one.
-            found, missing = found + count * argument.here - 1, missing + count * (1 - argument.here)
-    row.all_here = min(row.relation_here, row.subject.here, row.object.here)
-    row.phrase_here = row.all_here * (row.object.is_name + row.object.is_value == 0)
-    row.words_here, row.words_missing = math.log1p(max(found, 0.0)), math.log1p(missing)
 
 
 @large_kernel
@@ -240,55 +237,13 @@ def _weigh(
         objects = room.objects[
             : locate(table, question["object"], text, unnamed, room.parts, room.objects, row.object)
         ]
-        best, tried, start = -np.inf, 0, 0
-        # Sure mentions go first, so that a long text's fragments cannot use up the links.
-        for is_sure in (True, False):
-            start = 0
-            for one in range(len(subjects) if is_sure or not is_plain(row.link) else 0):
-                subject = subjects[one]
-                opening, closing = tokens[subject["first"]]["opening"], tokens[subject["end"] - 1]["closing"]
-                while start < len(objects) and objects[start]["end"] <= opening:
-                    start += 1
-                for other in range(start, len(objects)):
-                    object = objects[other]
-                    if object["first"] > min(closing, subject["end"] + _FARTHEST) or tried == MOST_LINKS * (
-                        2 - is_sure
-                    ):
-                        break
-                    quality = min(subject["quality"], object["quality"])
-                    is_apart = (
-                        subject["end"] <= object["first"] or 0 <= subject["first"] - object["end"] < _FARTHEST
-                    )
-                    if not is_apart or quality < _WEAKEST or (quality >= SURE) != is_sure:
-                        continue
-                    tried += 1
-                    before = best
-                    best, is_asserted, is_refuted = _try_pair(
-                        table,
-                        cues,
-                        own,
-                        question,
-                        subject,
-                        object,
-                        room,
-                        best,
-                        row,
-                        out.features[item],
-                        places,
-                    )
-                    count = out.pairing_counts[item]
-                    if is_asserted and (count < MOST_PAIRINGS or best > before):
-                        pairing = out.pairings[item, min(count, MOST_PAIRINGS - 1)]
-                        pairing["subject"][0], pairing["subject"][1] = subject["first"], subject["end"]
-                        pairing["object"][0], pairing["object"][1] = object["first"], object["end"]
-                        pairing["is_sure"], pairing["is_denied"] = is_sure, is_refuted
-                        out.pairing_counts[item] = min(count + 1, MOST_PAIRINGS)
+        tried = _try_pairs(table, cues, own, question, subjects, objects, room, out, item, row)
         if not tried:
             _stand_apart(tokens, subjects, objects, question, own[0]["roles"], room, row, places)
         if row.object.is_value and own[0]["roles"] & roles.OPPOSES:  # "After 1948" holds of 1956.
             row.object.values_missing, row.object.seen = 0, max(row.object.seen, DOUBTFUL)
         row.plain = is_plain(row.link)
-        _count_words(table, cues, question, own[0], places, row)
+        count_words(table, cues, question, own[0], places, row)
 
 
 def weigh(table: Table, cues: Cues, questions: Array, phrases: Array) -> Weighed:

@@ -24,6 +24,11 @@ class Reading(NamedTuple):
     premise: Premise
     hypothesis: str
 
+    @property
+    def features(self) -> tuple[float, float, float]:
+        """A `READING` block."""
+        return self.entailed, self.contradicted, self.backward
+
 
 def read_triple(
     model: EntailmentModel,

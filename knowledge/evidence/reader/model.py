@@ -67,7 +67,7 @@ class EntailmentModel:
         key = blake2b(b"\xff".join(pair), digest_size=16).digest()
         if (known := self._answers.get(key)) is not None:
             return known
-        encoded = self._tokenizer.encode(*map(bytes.decode, pair))
+        encoded = self._tokenizer.encode(pair[0].decode(), pair[1].decode())
         given = {IDS: encoded.ids, TYPES: encoded.type_ids}
         ((logits,),) = self._session.run(None, {name: np.array([given[name]]) for name in self._inputs})
         odds = Odds(

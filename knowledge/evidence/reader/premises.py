@@ -21,11 +21,8 @@ def _pieces(tokens: Array, first: int, end: int) -> Array:
     """The first token of each sentence, or of each part of a very long one, and then the end."""
     openings = np.append(np.unique(tokens["opening"][first:end]), end)
     counts = -(-np.diff(openings) // PIECE)
-    cuts = (
-        np.linspace(*edges, count, endpoint=False)
-        for *edges, count in zip(openings, openings[1:], counts, strict=False)
-        if count > 1
-    )
+    long = np.flatnonzero(counts > 1).tolist()
+    cuts = (np.linspace(openings[at], openings[at + 1], counts[at], endpoint=False) for at in long)
     return np.unique(np.concatenate([openings, *cuts]).astype(int))
 
 

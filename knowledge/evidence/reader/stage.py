@@ -37,7 +37,7 @@ class ReaderStage:
         items = np.flatnonzero(found.is_open[facts.with_text])
         rows, quick = facts.with_text[items], found.features["text"]
         readings = [self._read(facts, found, item) for item in items.tolist()]
-        odds = np.array([each[: len(READING)] for each in readings], np.float32)
+        odds = np.array([each.features for each in readings], np.float32)
         found.read[rows], found.turned[rows] = True, [each.is_turned for each in readings]
         found.refuted[rows] = odds[:, 0] < self.model.card.refuted_below
         found.spans[rows] = [each.premise.span for each in readings]

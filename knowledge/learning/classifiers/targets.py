@@ -29,7 +29,7 @@ class Targets(NamedTuple):
 def meet_targets(
     fit: Fit, targets: Targets, assessed: Assessed, level: int, places: Array, sample: Sample
 ) -> Classifier:
-    """Rates are those of the whole policy, on held-out scores. `places` are the sample's rows, scored at `level`."""
+    """Rates are those of the whole policy, on held-out scores. `places` are the sample's rows."""
 
     def rate(model: Classifier, decision: Decision, among: Array) -> float:
         probability, limits = (column.copy() for column in assessed.scores)
