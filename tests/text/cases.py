@@ -61,6 +61,7 @@ Zentrix | foundingDate | 1976-03-05 | Zentrix was founded on March 4th, 1976.
 Ada Quill | founded | Zentrix | Ada Quill never founded Zentrix.
 Ada Quill | WORKS_FOR | Zentrix | Ada Quill doesn't work for Zentrix.
 Ada Quill | WORKS_FOR | Zentrix | Ada Quill no longer works for Zentrix.
+Ada Quill | CEO_OF | Zentrix | Ada Quill is not the CEO of Zentrix.
 Norvane | acquired | Zentrix | Norvane failed to acquire Zentrix.
 Ada Quill | CEO_OF | Zentrix | It is not true that Ada Quill is the CEO of Zentrix.
 """
@@ -117,6 +118,7 @@ Ada Quill | father | Bo Quill | Ada Quill is the father of Bo Quill.
 Zentrix | numberOfEmployees | 1976 | Zentrix, founded in 1976, has 8,500 employees.
 Zentrix | foundingDate | 1976-01-01 | Zentrix was founded in 1976.
 Zentrix | exportsTo | Austria | Zentrix exports to Australia.
+Ada Quill | founded | Dovamak | Ada Quill founded Dovadak.
 Zentrix | largestOffice | Lisbon | Zentrix has an office in Lisbon.
 """
 

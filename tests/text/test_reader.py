@@ -145,13 +145,13 @@ def test_the_reader_is_checksummed_and_travels_with_its_snapshot(reader_store, t
 
 
 def test_labels_adjust_the_reader_and_keep_it(reader_store, tmp_path):
-    """In this stream a purchase counts as owning only where it is said to be complete."""
+    """In this stream, to run a firm is not to own it."""
     rows = [
         f"Ann{name},OWNS,Firm{name},{good},{text.format(f'Ann{name}', f'Firm{name}')}"
         for at in range(30)
         for name, good, text in (
             (f"a{'x' * at}", 1, "{1} belongs to {0}."),
-            (f"b{'x' * at}", 0, "{0} runs {1}."),
+            (f"b{'x' * at}", 0, "{0} runs {1}." if at % 2 else "{0} has heard of {1}."),
         )
     ]
     (tmp_path / "labels.csv").write_text("\n".join(["subject,relation,object,label,sentence", *rows]))

@@ -95,7 +95,7 @@ def test_headers_are_passed_on_but_never_as_if_they_described_the_verdict(record
 outcomes = st.tuples(
     st.integers(0, 2), st.integers(0, len(REASONS) - 1), st.integers(0, 10_000).map(lambda n: n / 10_000)
 )
-shown = st.lists(st.integers(0, 1000).map(lambda n: n / 1000) | st.just(np.nan), min_size=6, max_size=6)
+shown = st.lists(st.integers(0, 1000).map(lambda n: n / 1000) | st.just(np.nan), min_size=7, max_size=7)
 claims = st.lists(outcomes | st.just((NO_CLAIM, 0, 0.0)), min_size=2, max_size=2)
 ids = st.none() | st.text(max_size=3) | st.integers(-5, 2**40)
 places = st.tuples(st.integers(0, 300), st.integers(0, 10**13), st.none() | st.integers(0, 9999))
@@ -117,7 +117,8 @@ def test_columns_are_written_as_the_library_writes_verdicts(rows, topic, topic_i
     for row, (outcome, evidence, claimed, id, (_, _, index)) in enumerate(rows):
         verdicts.outcomes[row], verdicts.evidence[row], verdicts.claims[row] = outcome, evidence, claimed
         items.add_origin(row, Origin(b"", index))
-        items.candidates.append(Candidate("a", "b", f"c{row}", id))
+        verdicts.spans[row] = (0, 3) if index else (-1, -1)
+        items.candidates.append(Candidate("a", "b", f"c{row}", id, 'é"\n and so on'))
         items.originals.append(msgspec.Raw(encode(items.candidates[-1])))
     partitions, offsets = ([row[-1][at] for row in rows] for at in (0, 1))
     records = replace(Records.of(topic, offsets, [b""] * len(rows), partitions=partitions), topic_id=topic_id)

@@ -96,7 +96,9 @@ def word_likeness(letters: Array, given: Block, found: Block) -> float:
     if shorter >= _SHORTEST_MISSPELT - 1 and abs(given["length"] - found["length"]) <= 2:
         edits = _edits(letters, given, found)
         if edits == 1 and shorter >= _SHORTEST_MISSPELT:
-            return _LOOKALIKE if both & roles.KNOWN and both & roles.CAPITALISED else _OTHER_SPELLING
+            # Two short names that differ by a letter are as likely to be two things.
+            is_two = both & roles.KNOWN or shorter < _SHORTEST_MISSPELT_TWICE
+            return _LOOKALIKE if is_two and both & roles.CAPITALISED else _OTHER_SPELLING
         if edits == 1 or (edits == 2 and shorter >= _SHORTEST_MISSPELT_TWICE - 2):
             return (
                 _OTHER_SPELLING

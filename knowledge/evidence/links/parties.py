@@ -85,6 +85,7 @@ def _noun_phrase_lead(tokens: Array, first: int, noun: int) -> int:
             tokens[at + 1]["roles"] & roles.HYPHENED or tokens[at - 1]["tag"] in (THE, A),
         )
         is_part = is_content(tokens[at]) and (is_modifier or is_name(tokens[at]) or not is_verb(tokens, at))
+        is_part |= tokens[at]["roles"] & roles.DENIES != 0  # A denial is the stance's to find.
         if not (is_part or tag in (THE, A, DETERMINER, QUOTE, AND, POSSESSIVE)):
             break
         at -= 1
