@@ -78,10 +78,10 @@ TABLES = {
 }
 
 
-def tailsieve(*arguments: str | Path) -> bytes:
+def tailsieve(*arguments: str | Path, may_refuse_rows: bool = False) -> bytes:
     """A command's output. Its progress and errors go to the terminal."""
     done = subprocess.run([*TAILSIEVE, *arguments], stdout=subprocess.PIPE, check=False)
-    if done.returncode:
+    if done.returncode and not (may_refuse_rows and done.stdout):
         sys.exit(done.returncode)
     return done.stdout
 
@@ -187,7 +187,9 @@ def texts_markdown(data: Path, snapshots: dict[str, str]) -> Iterator[str]:
         yield from (f"| {name} | `{labels}` | {_rates(pooled)} |" for labels, pooled in figures.items())
         crowd = _pooled(snapshot, labels_of(data, "sentences-crowd"), "--no-abstain")
         sample = data / "extractor-samples" / "llm-triples.jsonl"
-        judged = tailsieve("judge", "--snapshot", snapshot, "--input-format", "triples", sample)
+        judged = tailsieve(
+            "judge", "--snapshot", snapshot, "--input-format", "triples", sample, may_refuse_rows=True
+        )
         decided = mean(msgspec.json.decode(line)["decision"] != "abstain" for line in judged.splitlines())
         auc = mean(figures[labels]["auc"] for labels in JUDGED_TEXTS)
         summaries.append(f"| {name} | {auc:.3f} | {100 * crowd['gf1']:.1f} | {100 * decided:.1f} |")

@@ -29,7 +29,11 @@ Reason = Literal[
     "modifier_conflict",
     "malformed_phrase",
     "hedged",
+    "graph_match",
+    "graph_mismatch",
 ]
+PROVENANCE = "urn:tailsieve:verdict:"
+"""Starts the IRIs with which an export says where a fact came from."""
 
 
 class Candidate(Struct, omit_defaults=True, gc=False):
@@ -66,11 +70,23 @@ class Triple(Struct, frozen=True, gc=False):
     object: str
 
 
+class Canonical(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A fact under the snapshot's names, in its relation's own direction, with the IRIs that a graph gave."""
+
+    subject: str
+    relation: str
+    object: str
+    subject_iri: str | None = None
+    relation_iri: str | None = None
+    object_iri: str | None = None
+
+
 class Evidence(Struct, omit_defaults=True, gc=False):
     """The similarity, from 0 to 1, of each context to the seeds'. Null where there is no evidence.
 
     For a binary relation, `concept` is the pair's joint context. Where there is evidence, it also has each
-    argument's type score and the confidence of the best pattern. `entailment` is the reader's probability.
+    argument's type score and the confidence of the best pattern. `entailment` is the reader's probability,
+    and `graph` that from the edges and paths of the user's graph.
     """
 
     isa: float | None
@@ -80,6 +96,7 @@ class Evidence(Struct, omit_defaults=True, gc=False):
     object_type: float | None = None
     pattern: float | None = None
     entailment: float | None = None
+    graph: float | None = None
 
 
 class Claim(Struct, gc=False):
@@ -132,3 +149,4 @@ class Verdict(Struct, omit_defaults=True, gc=False):
     corrected: Triple | None = None
     claims: Claims | None = None
     span: Span | None = None
+    canonical: Canonical | None = None

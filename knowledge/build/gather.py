@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from tailsieve.knowledge.build.recipe import Recipe, Resources, provenance_of
 from tailsieve.knowledge.build.shards import mine_corpus
 from tailsieve.knowledge.learning.merge import BARRED_KEYS
+from tailsieve.knowledge.learning.vectors.workspace import Workspace
 from tailsieve.knowledge.progress import Progress
 from tailsieve.knowledge.sources.corpus import Document, read_documents
 from tailsieve.knowledge.sources.counts import read_counts
@@ -24,10 +25,12 @@ from tailsieve.knowledge.sources.wordnet import WordNet, read_wordnet
 from tailsieve.knowledge.store import Provenance
 from tailsieve.knowledge.tables.catalogue import Catalogue, cue_words
 from tailsieve.knowledge.tables.terms import Origin
-from tailsieve.knowledge.tables.thesaurus import thesaurus_of
 from tailsieve.knowledge.text.keys import among
 from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
+
+if TYPE_CHECKING:
+    from tailsieve.knowledge.build.graph import BuiltGraph
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +43,7 @@ class Gathered(NamedTuple):
     shards: list[Path]  # The parts that came from text.
     sources: list[Provenance]
     curated: Curated
+    graph: "BuiltGraph | None"
 
 
 def _facts(recipe: Recipe, wordnet: WordNet, catalogue: Catalogue) -> Curated:
@@ -55,7 +59,7 @@ def _facts(recipe: Recipe, wordnet: WordNet, catalogue: Catalogue) -> Curated:
     curated.relatives = related_words(
         wordnet, {word for each in catalogue.relations for word in cue_words(each)}
     )
-    curated.thesaurus = thesaurus_of(named_things(wordnet), list(synonym_pairs(wordnet)))
+    curated.things, curated.synonyms = list(named_things(wordnet)), list(synonym_pairs(wordnet))
     return curated
 
 
@@ -121,6 +125,7 @@ def gather(
     catalogue: Catalogue,
     scratch: Path,
     resume: Path,
+    space: Workspace,
     resources: Resources,
     progress: Progress,
 ) -> Gathered:
@@ -128,7 +133,15 @@ def gather(
     progress.stage("Reading curated knowledge")
     parts = [scratch / "curated"]
     lexicon, glosses, sources, curated = _curated(recipe, catalogue, parts[0])
-    for number, files in enumerate(_table_parts(recipe, lexicon, progress)):
+    tables, built = _table_parts(recipe, lexicon, progress), None
+    if recipe.graph:
+        from tailsieve.knowledge.build.graph import build_graph
+        from tailsieve.knowledge.learning.graph.handing_on import type_parts
+
+        built = build_graph(recipe, catalogue, lexicon.stems, scratch, space, resources, progress)
+        tables = chain(type_parts(built.graph, lexicon.stems), tables)
+        curated.things += built.synonymous
+    for number, files in enumerate(tables):
         parts.append(write_part(scratch / f"table-{number}", files))
     progress.stage("Mining shards of text")
     shards = []
@@ -142,4 +155,5 @@ def gather(
         shards,
         [*sources, *(provenance_of(*file) for file in recipe.files())],
         curated,
+        built,
     )

@@ -13,6 +13,7 @@ from tailsieve.knowledge.evidence.isa.knowledge import TypeKnowledge
 from tailsieve.knowledge.evidence.pair.types import TypeCheck
 from tailsieve.knowledge.learning.cepra.seeds import read_given_seeds
 from tailsieve.knowledge.learning.classifiers.unlabelled import fit_without_labels
+from tailsieve.knowledge.learning.graph.handing_on import add_seeds
 from tailsieve.knowledge.learning.merge import merge
 from tailsieve.knowledge.learning.mining.tokens import TOKENS_FILE
 from tailsieve.knowledge.learning.relations import RelationBuilder, Relations
@@ -31,11 +32,12 @@ from tailsieve.knowledge.tables.classifier import Models
 from tailsieve.knowledge.tables.embeddings import EMBEDDINGS
 from tailsieve.knowledge.tables.exclusions import EXCLUSIONS
 from tailsieve.knowledge.tables.fitted import shipped
+from tailsieve.knowledge.tables.graph import write_graph
 from tailsieve.knowledge.tables.known import write_known
 from tailsieve.knowledge.tables.learned import write_learned
 from tailsieve.knowledge.tables.pairs import PAIRS
 from tailsieve.knowledge.tables.terms import CONCEPTUALISER, GLOSSARY, TABLES, Tables
-from tailsieve.knowledge.tables.thesaurus import THESAURUS
+from tailsieve.knowledge.tables.thesaurus import THESAURUS, thesaurus_of
 from tailsieve.schemas.errors import TailsieveError
 
 _BYTES_FOR_AN_ENTRY = 4000  # One entry of a block may grow into dozens, in several temporary arrays.
@@ -98,13 +100,13 @@ def build_snapshot(
     # The threads of a matrix product may sum in any order, which would change the id.
     with Draft(store) as draft, threadpool_limits(1):
         space = Workspace(draft.scratch, min(resources.memory_limit // _BYTES_FOR_AN_ENTRY, 4_000_000))
-        gathered = gather(recipe, catalogue, draft.scratch, resume, resources, progress)
+        gathered = gather(recipe, catalogue, draft.scratch, resume, space, resources, progress)
         shards = [shard / TOKENS_FILE for shard in gathered.shards]
         progress.stage("Merging")
         graph = merge(
             gathered.parts, gathered.lexicon.stems, draft.scratch, space, resources.memory_limit // 3
         )
-        if len(graph.edges.ids) == 0 and not seeds:
+        if len(graph.edges.ids) == 0 and not (seeds or gathered.graph):
             raise TailsieveError(
                 "The sources hold no isA pair. Add --starter, or give more text or an --isa file."
             )
@@ -113,13 +115,19 @@ def build_snapshot(
         progress.stage("Fitting the classifier")
         learn = partial(_type_knowledge, gathered, space)
         types = TypeCheck(learn(graph, derived), fit_without_labels(graph, derived, learn, space))
-        builder = RelationBuilder(graph.terms, types, derived.readings.reader, gathered.curated, catalogue)
-        relations = builder.build(seeds, shards, progress)
+        built, curated = gathered.graph, gathered.curated
+        tried = add_seeds(built.graph, built.relations, catalogue, seeds) if built and recipe.corpus else []
+        catalogue = Catalogue([*catalogue.relations, *tried])
+        builder = RelationBuilder(graph.terms, types, derived.readings.reader, curated, catalogue)
+        relations = builder.build(seeds, shards, progress, tried)
         progress.stage("Writing the snapshot")
         write_knowledge(draft, derived, types.knowledge, relations, space)
-        if gathered.curated.thesaurus:
-            THESAURUS.write(draft, gathered.curated.thesaurus)
+        if curated.things:
+            THESAURUS.write(draft, thesaurus_of(curated.things, curated.synonyms))
         models = {"isa": types.classifier, **relations.models}
+        if built:
+            write_graph(draft, built.graph, built.relations, space.release)
+            models["graph"] = built.classifier
         published = draft.publish(
             Models(
                 {name: model.stored() for name, model in models.items()}
@@ -127,7 +135,7 @@ def build_snapshot(
             ).encoded(),
             settings=_SETTINGS,
             sources=gathered.sources,
-            counts=_counts(derived.tables) | relations.counts,
+            counts=_counts(derived.tables) | relations.counts | (built.counts() if built else {}),
             trained=False,
             activate=activate,
         )

@@ -20,16 +20,20 @@ class Recipe:
     corpus: Sequence[Path] = ()
     seeds: Sequence[Path] = ()
     relations: Path | None = None
+    graph: Sequence[Path] = ()
+    language: str = "en"  # Of the graph's names.
 
     def files(self) -> list[tuple[str, Path]]:
         kinds = {"isa": self.isa, "attributes": self.attributes, "corpus": self.corpus, "seeds": self.seeds}
-        kinds["relations"] = [self.relations] if self.relations else []
+        kinds |= {"relations": [self.relations] if self.relations else [], "graph": self.graph}
         return [(kind, path) for kind, paths in kinds.items() for path in paths]
 
     def check(self) -> None:
         """Refuse at once what would fail minutes into the build."""
-        if not (self.starter or self.wordnet or self.isa or self.corpus):
-            raise TailsieveError("Nothing to build from. Give --starter, --wordnet, --isa or --corpus.")
+        if not (self.starter or self.wordnet or self.isa or self.corpus or self.graph):
+            raise TailsieveError(
+                "Nothing to build from. Give --starter, --graph, --wordnet, --isa or --corpus."
+            )
         for kind, path in self.files():
             if not path.is_file():
                 raise TailsieveError(f"--{kind} {path}: no such file.")

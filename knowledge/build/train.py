@@ -27,7 +27,13 @@ from tailsieve.knowledge.tables.terms import read_tables
 from tailsieve.schemas.errors import TailsieveError
 
 Key = TypeVar("Key")
-_JUDGES = {"isa": "isA facts", "pair": "pairs", "text": "facts with a text", "reader": "the reader"}
+_JUDGES = {
+    "isa": "isA facts",
+    "pair": "pairs",
+    "graph": "the graph",
+    "text": "facts with a text",
+    "reader": "the reader",
+}
 
 
 class Trained(NamedTuple):

@@ -11,9 +11,9 @@ from tailsieve.knowledge.tables.terms import Tables, Trait
 from tailsieve.knowledge.text.keys import find_all, term_keys
 from tailsieve.knowledge.text.spelling import unaccent
 from tailsieve.knowledge.text.values import Around, Names
+from tailsieve.knowledge.text.wordclasses import LEGAL_FORMS
 
-_LEGAL_FORMS = frozenset(("inc", "corp", "co", "ltd", "llc", "plc", "gmbh", "ag", "sa", "nv"))
-_SPARE_ENDINGS = _LEGAL_FORMS | {"jr", "sr"}
+_SPARE_ENDINGS = LEGAL_FORMS | {"jr", "sr"}
 _QUALIFIER = re.compile(r"[ _]\(|,|\)$")
 _SELDOM, _MOSTLY = 50, 170  # Stored shares: a fifth and two thirds.
 
@@ -96,7 +96,7 @@ def _read_names(
     readings = []
     for phrase, words in zip(phrases, split, strict=True):
         lower = [word.lower().replace(".", "") for word in words]
-        spare = [next(plain) or word in _LEGAL_FORMS for word in lower]
+        spare = [next(plain) or word in LEGAL_FORMS for word in lower]
         first, end = (
             (spare.index(False), len(spare) - spare[::-1].index(False)) if False in spare else (0, len(words))
         )

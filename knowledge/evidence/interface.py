@@ -31,6 +31,16 @@ class Group(NamedTuple):
     objects: list[Argument]
 
 
+class Asked(NamedTuple):
+    """The rows whose relation the user's graph has, each with the roles that its subject may have, or -1."""
+
+    rows: Array
+    subjects: list[str]
+    objects: list[str]
+    roles: Array
+    is_exact: Array  # Whether the relation has one of the graph's own names.
+
+
 @dataclass(frozen=True)
 class Facts:
     """A batch as columns, with each pair in its relation's own order. `typed` has the isA rows."""
@@ -43,6 +53,7 @@ class Facts:
     groups: list[Group]
     with_text: Array
     namings: list[Naming]  # For each of the rows `with_text`.
+    asked: Asked | None = None
 
 
 class Features(NamedTuple):
@@ -91,6 +102,23 @@ class Findings:
     by_pattern: Array
     extracted: Array
     has_other_values: Array
+    # The user's graph has its relation, the very fact, both its ends, or other edges of both.
+    by_graph: Array
+    in_graph: Array
+    measured: Array
+    informed: Array
+    is_crowded: Array
+    # As in `graph/conflicts.py`, and that no other thing of an end's classes is in its role.
+    graph_turned: Array
+    graph_rival: Array
+    graph_declared_rival: Array
+    graph_disjoint: Array
+    graph_misfit_subject: Array
+    graph_misfit_object: Array
+    graph_out_of_range: Array
+    graph_mirrored: Array
+    alien_subject: Array
+    alien_object: Array
     # What kind of candidate it is. A pronoun for a subject is no mistake if the text has it too.
     is_typed: Array
     by_text: Array
@@ -123,6 +151,7 @@ class Findings:
         self.shown = blank(count, SHOWN) * np.nan  # A verdict's `evidence`.
         self.patterns: dict[int, Sequence[int]] = {}  # The learnt patterns that match a row, best first.
         self.spans = np.full((count, 2), -1)  # The characters of its text that a row's verdict rests on.
+        self.nodes = np.full((count, 3), -1)  # Its best reading in the graph: subject, role and object.
         self.checked: Checked | None = None  # The rows with a text, as the quick check read them.
 
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsieve.knowledge.evidence.interface import Explained
-from tailsieve.knowledge.judging.policy import BY_KNOWLEDGE, BY_TEXT, LEVELS
+from tailsieve.knowledge.judging.policy import LEVELS, deciding_levels
 from tailsieve.knowledge.judging.validator import Validator
+from tailsieve.knowledge.tables.trees import log_odds
 from tailsieve.schemas.events import Candidate, Verdict
 
 
@@ -31,18 +32,20 @@ def explain(validator: Validator, candidate: Candidate) -> Explanation:
     found = assessed.found
     if verdicts.because("unknown_relation", "negated")[0]:
         findings = {"Known relations": validator.relation_names()}
-    by_text = found.by_text[0] and (found.read[0] or not found.is_typed[0])
-    scored = [
-        item for item in found.features.items() if LEVELS[item[0]] == (BY_TEXT if by_text else BY_KNOWLEDGE)
-    ]
+    scored = [item for item in found.features.items() if LEVELS[item[0]] == deciding_levels(found)[0]]
     for name, (rows, keys, features) in scored[-1:]:
         model, values = validator.models[name], np.append(features, 1.0)
-        log_odds = (model.weights[model.rows(keys)[0]] * values).tolist() if len(rows) else []
+        parts = (model.weights[model.rows(keys)[0]] * values).tolist() if len(rows) else []
         shares = [
             share
-            for share in map(Share, (*model.features, "intercept"), values.tolist(), log_odds)
+            for share in map(Share, (*model.features, "intercept"), values.tolist(), parts)
             if share.log_odds
         ]
+        shares += (
+            [Share("trained trees", 1.0, float(log_odds(model.trees, features)[0]))]
+            if model.trees and len(rows)
+            else []
+        )
     return Explanation(
         verdicts.objects([candidate])[0], findings, sorted(shares, key=lambda share: -abs(share.log_odds))
     )

@@ -23,7 +23,7 @@ def worth_turning(forward: Assessed) -> Array:
     """The rows of binary relations that are not clearly right as they stand. A text shows its own order."""
     rows = np.concatenate([np.zeros(0, np.int64), *(group.rows for group in forward.facts.groups)])
     is_settled = forward.verdicts.because("labelled", "known_fact", "pattern_match", "not_a_value")
-    return np.sort(rows[~(is_settled | forward.found.by_text)[rows]])
+    return np.sort(rows[~(is_settled | forward.found.by_text | forward.found.informed)[rows]])
 
 
 def scores_higher(forward: Assessed, rows: Array, backward: Assessed) -> Array:

@@ -16,6 +16,7 @@ from tailsieve.schemas.events import Decision, Reason
 _OTHER_VALUES_SHARE = 0.45  # What is left of a score if the subject is known only with other objects.
 _DOUBTED_SHARE = 0.49  # What is left of it where a finding speaks against the fact.
 _STATED_SCORE = 0.8  # The least that an isA fact scores if its sentence plainly states it.
+_IN_GRAPH, _UNMET = 0.99, 0.4  # The scores of a graph's own fact, and of one that it knows nothing of.
 _PLAIN_SHARE = 0.6  # A plain statement needs this share of the score that other wording does.
 _ACCEPT, _REJECT, _ABSTAIN = map(DECISIONS.index, ("accept", "reject", "abstain"))
 # No text changes these.
@@ -27,9 +28,10 @@ _FINAL: tuple[Reason, ...] = (
     "negated",
     "contradicts_known_fact",
 )
-BY_KNOWLEDGE, BY_TEXT = 0, 1
-LEVELS = {"isa": BY_KNOWLEDGE, "pair": BY_KNOWLEDGE, "text": BY_TEXT, "reader": BY_TEXT}
-"""Which of a row's two scores each classifier gives."""
+_MISTYPED: tuple[Reason, ...] = ("wrong_subject_type", "wrong_object_type")
+SCORES = BY_KNOWLEDGE, BY_GRAPH, BY_TEXT = range(3)
+LEVELS = {"isa": BY_KNOWLEDGE, "pair": BY_KNOWLEDGE, "graph": BY_GRAPH, "text": BY_TEXT, "reader": BY_TEXT}
+"""Which of a row's scores each classifier gives."""
 
 
 class Scores(NamedTuple):
@@ -103,6 +105,45 @@ def _by_knowledge(found: Findings, score: Array, limits: Array, accept_from: Arr
     return _first(rules, np.zeros(len(score), OUTCOME))[0]
 
 
+def _by_graph(found: Findings, before: Array, score: Array, limits: Array, accept_from: Array) -> Array:
+    """The user's own graph comes before the rest of the knowledge, whose verdicts are in `before`."""
+    own, informed, is_new = before["score"], found.informed, because(before, "unknown_relation")
+    score = np.where(found.measured, score, _UNMET)
+    high, low = score.round(4) >= accept_from, score.round(4) < limits["reject_below"]
+    low &= informed & ~found.graph_mirrored & ~found.is_crowded
+    vetoed, doubted = VETOED_SHARE * score, _DOUBTED_SHARE * np.minimum(score, limits["balanced"])
+    accepted, rejected = before["decision"] == _ACCEPT, before["decision"] == _REJECT
+    # A value that is only seldom one of several gives way to strong evidence, as far as an abstention.
+    is_rival = found.graph_declared_rival | (found.graph_rival & ~(informed & high))
+    rules = [
+        _Rule(because(before, "labelled"), None, None, own),
+        _Rule(found.in_graph, "accept", "known_fact", np.full(len(own), _IN_GRAPH)),
+        _Rule(
+            found.not_an_entity | found.no_object | found.negated | because(before, "known_fact"),
+            None,
+            None,
+            own,
+        ),
+        _Rule(found.graph_turned, "reject", "swapped", vetoed),
+        _Rule(found.graph_disjoint, "reject", "disjoint_class", vetoed),
+        _Rule(~found.by_graph, None, None, own),
+        _Rule(
+            found.graph_misfit_subject | (low & found.alien_subject), "reject", "wrong_subject_type", vetoed
+        ),
+        _Rule(found.graph_misfit_object | (low & found.alien_object), "reject", "wrong_object_type", vetoed),
+        _Rule(is_rival, "reject", "contradicts_known_fact", np.where(informed, doubted, vetoed)),
+        _Rule(found.graph_out_of_range, "reject", "graph_mismatch", vetoed),
+        _Rule(because(before, "swapped", "contradicts_known_fact"), None, None, own),
+        _Rule(informed & high & ~found.graph_rival, "accept", "graph_match", score),
+        _Rule(low & ~accepted, "reject", "graph_mismatch", score),
+        _Rule(accepted & ~low & ~found.graph_rival, None, None, own),
+        _Rule(informed, "abstain", "uncertain", score),
+        _Rule(is_new & ~rejected, "abstain", "no_evidence", score),
+        _Rule(np.ones(len(own), bool), None, None, own),
+    ]
+    return _first(rules, before)[0]
+
+
 def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept_from: Array) -> Decided:
     """`before` has the verdicts from knowledge alone."""
     own, typed, read = before["score"], found.is_typed, found.read
@@ -112,6 +153,13 @@ def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept
         because(before, *_FINAL)
         & ~(found.odd_subject & because(before, "not_an_entity") & ~found.not_an_entity)
     )
+    # A graph may be out of date, so what it only learnt does not reject what a text states.
+    is_unlikely = because(before, "graph_mismatch") | (
+        found.graph_rival & ~found.graph_declared_rival & because(before, "contradicts_known_fact")
+    )
+    is_unlikely |= (found.alien_subject | found.alien_object) & because(before, *_MISTYPED)
+    is_final |= (found.graph_misfit_subject | found.graph_misfit_object) & because(before, *_MISTYPED)
+    is_final &= ~(is_unlikely & found.by_text)
     high, low = score.round(4) >= accept_from, score.round(4) < limits["reject_below"]
     is_plain = (
         found.stated & ~typed & ~read & (score >= np.where(limits["is_tuned"], 1, _PLAIN_SHARE) * accept_from)
@@ -125,6 +173,7 @@ def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept
 
     def accepting(rows: Array) -> list[_Rule]:
         return [
+            _Rule(rows & is_unlikely, "abstain", "uncertain", np.minimum(score, 0.99 * accept_from)),
             _Rule(rows & found.known, "accept", "known_fact", np.maximum(score, KNOWN_SCORE)),
             _Rule(rows & found.by_pattern, "accept", "pattern_match", said),
             _Rule(rows, "accept", "stated_by_sentence", said),
@@ -133,13 +182,15 @@ def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept
     is_unsupported = np.where(limits["is_measured"], low, ~high & (found.refuted | found.silent))
     settled = [
         _Rule(
-            found.known_reversed & ~found.stated & ~because(before, "labelled", "negated"),
+            found.known_reversed & ~found.stated & ~found.in_graph & ~because(before, "labelled", "negated"),
             "reject",
             "swapped",
             vetoed,
         ),
         _Rule(is_final, None, None, own),
-        _Rule(found.odd_object & ~typed & ~found.stated, "reject", "wrong_object_type", vetoed),
+        _Rule(
+            found.odd_object & ~typed & ~found.stated & ~found.in_graph, "reject", "wrong_object_type", vetoed
+        ),
         _Rule(found.denied, "reject", "unsupported_by_sentence", vetoed),
         _Rule(typed & rejected, None, None, own),
         _Rule(found.hedged & ~found.absent, "abstain", "hedged", doubted),
@@ -151,9 +202,9 @@ def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept
     ]
     unsure = [
         *accepting(is_said),
-        _Rule(
-            because(before, "wrong_subject_type", "wrong_object_type", "not_an_entity"), None, None, doubted
-        ),
+        _Rule(is_unlikely | because(before, *_MISTYPED, "not_an_entity"), None, None, doubted),
+        # What the graph finds likely needs only its words in the text.
+        _Rule(because(before, "graph_match") & found.worded & ~read, None, None, said),
         _Rule(accepted & found.chunked, None, None, own),
         _Rule(typed & ~(read & is_unsupported), None, None, np.where(read, score, own)),
         _Rule(is_unsupported, "reject", "unsupported_by_sentence", score),
@@ -164,17 +215,31 @@ def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept
     return Decided(outcomes, first >= len(settled))
 
 
+def deciding_levels(found: Findings) -> Array:
+    """Which of each row's scores its verdict rests on."""
+    return np.where(
+        found.by_text & (found.read | ~found.is_typed),
+        BY_TEXT,
+        np.where(found.measured, BY_GRAPH, BY_KNOWLEDGE),
+    )
+
+
 def decide(found: Findings, scores: Scores, *, abstain: bool = True) -> Decided:
-    """Knowledge gives a verdict, which a text may overrule. Without `abstain`, the score decides the rest."""
-    (own, text), limits = scores
+    """Knowledge gives a verdict, which the graph and then a text may overrule.
+
+    Without `abstain`, the score decides the rest.
+    """
+    (own, graph, text), limits = scores
     accept_from = limits["accept_from" if abstain else "balanced"]
     outcomes = _by_knowledge(found, own, limits[BY_KNOWLEDGE], accept_from[BY_KNOWLEDGE], abstain)
+    if (found.nodes[:, 1] >= 0).any():
+        outcomes = _by_graph(found, outcomes, graph, limits[BY_GRAPH], accept_from[BY_GRAPH])
     decided = Decided(outcomes, found.by_text)
     if found.by_text.any():
         decided = _by_text(found, outcomes, text, limits[BY_TEXT], accept_from[BY_TEXT])
     if not abstain:
-        outcomes, is_scored = decided.outcomes, found.by_text & (found.read | ~found.is_typed)
-        is_high = outcomes["score"] >= np.where(is_scored, accept_from[BY_TEXT], accept_from[BY_KNOWLEDGE])
+        outcomes = decided.outcomes
+        is_high = outcomes["score"] >= accept_from[deciding_levels(found), np.arange(len(outcomes))]
         is_high &= ~because(outcomes, "not_an_entity")
         forced = np.where(is_high, _ACCEPT, _REJECT)
         outcomes["decision"] = np.where(outcomes["decision"] == _ABSTAIN, forced, outcomes["decision"])

@@ -3,22 +3,26 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.arguments import read_pairs
-from tailsieve.knowledge.evidence.interface import Facts, Findings, Group, pick
+from tailsieve.knowledge.evidence.interface import Asked, Facts, Findings, Group, pick
 from tailsieve.knowledge.evidence.isa.naming import ClassNames
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.catalogue import Catalogue, Naming, Sense, Special, name_words
+from tailsieve.knowledge.tables.graph import read_graph_relations
+from tailsieve.knowledge.tables.graph_names import MOST_SENSES, RelationNames, Senses
 from tailsieve.knowledge.tables.known import KnownFacts
 from tailsieve.knowledge.tables.learned import read_learned
+from tailsieve.knowledge.tables.network import FIRST_RELATION, FIRST_ROLE, KIND_OF
 from tailsieve.knowledge.tables.terms import read_tables
 from tailsieve.knowledge.text.keys import word_key
 from tailsieve.knowledge.text.negation import denies_class
-from tailsieve.knowledge.text.placeholders import is_placeholder
+from tailsieve.knowledge.text.placeholders import is_placeholder, is_unfilled
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS, PERSONAL_PRONOUNS
 from tailsieve.schemas.events import Candidate, text_of
 
@@ -36,12 +40,28 @@ class Resolved(NamedTuple):
     relations: Array
     keys: Array
     inverse: Array
+    asked: Asked | None = None
 
     def turned(self, rows: Array) -> "Resolved":
         """Only these rows, which have no texts, the other way round."""
         sides = pick(self.objects, rows), pick(self.subjects, rows)
         own = self.relations[rows], self.keys[rows], ~self.inverse[rows]
         return Resolved(*sides, (), [None] * len(rows), *own)
+
+
+class _Meaning(NamedTuple):
+    """What a relation's name comes to. `roles` are the graph's, for the pair once it is turned."""
+
+    place: int
+    is_inverse: bool
+    key: int
+    is_exact: bool
+    roles: tuple[int, ...]
+
+
+_MEANING = np.dtype([*zip(_Meaning._fields, (int, bool, np.uint64, bool, (int, MOST_SENSES)), strict=True)])
+_GRAPH_NAMES = 8  # Of a relation's, that are looked for in a text.
+_TYPING = Senses((2 * KIND_OF,), is_exact=True)
 
 
 @lru_cache(maxsize=16384)
@@ -59,8 +79,16 @@ class Resolver:
         self._catalogue = Catalogue(each.relation for each in self.learned)
         self._places = {each.relation.name: place for place, each in enumerate(self.learned)}
         self._around = KnownFacts.open(snapshot).around
-        self._keys = {each.relation.name: each.key for each in self.learned}
+        self._keys = [each.key for each in self.learned]
         self.classes = ClassNames(self.tables)
+        relations = read_graph_relations(snapshot)
+        self._graph = RelationNames(relations, self._catalogue) if relations else None
+        # With nothing but a graph, a built-in relation has no knowledge to add to the graph's.
+        is_bare = all(source.kind in ("graph", "relations", "reader") for source in snapshot.manifest.sources)
+        self._is_idle = np.array(
+            [is_bare and Catalogue.is_built_in(each.relation) for each in self.learned] + [False]
+        )
+        self._meaning = lru_cache(maxsize=16384)(self._find_meaning)
         self._naming = lru_cache(maxsize=16384)(self._find_naming)
 
     def sense(self, candidate: Candidate) -> Sense | Special:
@@ -79,38 +107,77 @@ class Resolver:
             )
         return sense
 
-    def resolve(self, candidates: Sequence[Candidate]) -> Resolved:
-        count = len(candidates)
-        columns = [each.subject for each in candidates], [each.object for each in candidates]
-        resolved = Resolved(
-            *columns,
-            candidates,
-            [(each.sentence or each.source_text) and text_of(each) for each in candidates],
-            np.full(count, ISA_ROW),
-            np.zeros(count, np.uint64),
-            np.zeros(count, bool),
+    def known_names(self) -> dict[str, str]:
+        """Every name of a binary relation, with the usual one."""
+        declared = ([each.name, *each.aliases, *each.inverse_aliases] for each in self._catalogue.relations)
+        loaded = (
+            [*each.names, *each.inverse_names]
+            for each in (self._graph.relations if self._graph else ())[FIRST_RELATION:]
         )
-        typing = {
-            name
-            for name in {each.relation for each in candidates}
-            if self._catalogue.senses(name) is Special.ISA
-        }
-        denied = set(filter(denies_class, set(resolved.objects)))
-        for row, each in enumerate(candidates):
-            if each.relation in typing and not each.negated and each.object not in denied:
-                continue
-            if isinstance(sense := self.sense(each), Special):
-                resolved.relations[row] = _ROW_OF[sense]
-                if sense is not Special.ISA:
-                    resolved.keys[row] = _undeclared_key(each.relation, each.negated)
-            else:
-                resolved.relations[row], resolved.inverse[row] = (
-                    self._places[sense.relation.name],
-                    sense.inverse,
+        return {name: names[0] for names in (*declared, *loaded) for name in names}
+
+    def _find_meaning(self, name: str, place: int, is_inverse: bool, negated: bool | None) -> _Meaning:
+        """From what the catalogue makes of the name, and then the graph."""
+        key = self._keys[place] if place >= 0 else 0 if place == ISA_ROW else _undeclared_key(name, negated)
+        roles, is_exact = Senses()
+        if self._graph and not negated:
+            is_typing = place == ISA_ROW or self._catalogue.senses(name) is Special.ISA
+            roles, is_exact = _TYPING if is_typing else self._graph.senses(name)
+            if roles and place < 0 and not is_typing:
+                own, is_inverse = self._graph.relations[roles[0] // 2].names[0], bool(roles[0] % 2)
+                place = ISA_ROW if roles[0] < FIRST_ROLE else self._places.get(own, UNKNOWN_ROW)
+                key = (
+                    self._keys[place] if place >= 0 else 0 if place == ISA_ROW else _undeclared_key(own, None)
                 )
-                resolved.keys[row] = self._keys[sense.relation.name]
-                if sense.inverse:
-                    resolved.subjects[row], resolved.objects[row] = each.object, each.subject
+        turned = (*(role ^ is_inverse for role in roles), *[-1] * MOST_SENSES)
+        return _Meaning(place, is_inverse, key, is_exact, turned[:MOST_SENSES])
+
+    def _meaning_of(self, candidate: Candidate) -> _Meaning:
+        if isinstance(sense := self.sense(candidate), Special):
+            return self._meaning(candidate.relation, _ROW_OF[sense], False, candidate.negated or None)
+        return self._meaning(candidate.relation, self._places[sense.relation.name], sense.inverse, None)
+
+    def _meanings(self, candidates: Sequence[Candidate], objects: list[str]) -> Array:
+        """Most names mean the same in every row, and are resolved once."""
+        names = [each.relation for each in candidates]
+        numbers = dict(zip(dict.fromkeys(names), count()))
+        senses = {name: self._catalogue.senses(name) for name in numbers}
+        varying = {
+            name
+            for name, own in senses.items()
+            if own is Special.COPULA or (isinstance(own, list) and own[1:])
+        }
+        usual = np.array([self._meaning_of(Candidate("-", name, "-")) for name in numbers], _MEANING)
+        meanings = usual[np.fromiter(map(numbers.__getitem__, names), int, len(names))]
+        denied = set(filter(denies_class, set(objects)))
+        rows = [
+            row
+            for row, each in enumerate(candidates)
+            if each.negated or each.relation in varying or each.object in denied
+        ]
+        meanings[rows] = np.array([self._meaning_of(candidates[row]) for row in rows], _MEANING)
+        return meanings
+
+    def resolve(self, candidates: Sequence[Candidate]) -> Resolved:
+        subjects, objects = [each.subject for each in candidates], [each.object for each in candidates]
+        meanings, asked = self._meanings(candidates, objects), None
+        for row in np.flatnonzero(meanings["is_inverse"]).tolist():
+            subjects[row], objects[row] = objects[row], subjects[row]
+        if self._graph:
+            rows = np.flatnonzero(meanings["roles"][:, 0] >= 0)
+            ends = (list(pick(column, rows)) for column in (subjects, objects))
+            asked = Asked(rows, next(ends), next(ends), meanings["roles"][rows], meanings["is_exact"][rows])
+        texts = [(each.sentence or each.source_text) and text_of(each) for each in candidates]
+        resolved = Resolved(
+            subjects,
+            objects,
+            candidates,
+            texts,
+            meanings["place"],
+            meanings["key"],
+            meanings["is_inverse"],
+            asked,
+        )
         typed = np.flatnonzero(resolved.relations == ISA_ROW)
         given = pick(resolved.objects, typed)
         if (classes := self.classes.read(given)) is not given:
@@ -118,24 +185,35 @@ class Resolver:
                 resolved.objects[row] = name
         return resolved
 
-    def _find_naming(self, name: str, place: int, is_inverse: bool) -> Naming:
+    def _find_naming(self, name: str, place: int, is_inverse: bool, role: int) -> Naming:
         """The candidate's own name for the relation comes first, so that declaring it only adds others."""
-        if place < 0:
-            return Naming((("is a" if place == ISA_ROW else name, False),))
-        relation = self.learned[place].relation
-        others = (
-            *((alias, False) for alias in (relation.name, *relation.aliases)),
-            *((alias, True) for alias in relation.inverse_aliases),
+        if place == ISA_ROW:
+            return Naming((("is a", False),))
+        sides: list[tuple[Sequence[str], bool]] = []
+        relation = self.learned[place].relation if place >= 0 else None
+        if relation:
+            sides += [((relation.name, *relation.aliases), False), (relation.inverse_aliases, True)]
+        if self._graph and role >= 0:
+            own = self._graph.relations[role // 2]
+            sides += [
+                (own.names[:_GRAPH_NAMES], role % 2 == 1),
+                (own.inverse_names[:_GRAPH_NAMES], role % 2 == 0),
+            ]
+        worded = ((each, turn) for names, turn in sides for each in names if not re.search(r"\d|://", each))
+        return Naming(
+            tuple(dict.fromkeys([(name, is_inverse), *worded])), bool(relation and relation.symmetric)
         )
-        worded = (each for each in others if not any(map(str.isdigit, each[0])))
-        return Naming(tuple(dict.fromkeys([(name, is_inverse), *worded])), relation.symmetric)
 
     def facts(self, resolved: Resolved) -> tuple[Facts, Findings]:
         """With what is plain before any stage has looked."""
-        subjects, objects, candidates, texts, relations, keys, inverse = resolved
+        subjects, objects, candidates, texts, relations, keys, inverse, asked = resolved
+        roles = np.full(len(subjects), -1)
+        if asked:
+            roles[asked.rows] = asked.roles[:, 0]
+        is_idle = (roles >= 0) & self._is_idle[relations.clip(-1)]
         groups, found = [], Findings(len(subjects))
-        for place in np.unique(relations[relations >= 0]).tolist():
-            learned, rows = self.learned[place], np.flatnonzero(relations == place)
+        for place in np.unique(relations[(relations >= 0) & ~is_idle]).tolist():
+            learned, rows = self.learned[place], np.flatnonzero((relations == place) & ~is_idle)
             groups.append(
                 Group(
                     learned,
@@ -147,7 +225,7 @@ class Resolver:
             )
             found.not_an_entity[rows] = [not each.keys for each in groups[-1].subjects]
             found.no_object[rows] = [not each.keys for each in groups[-1].objects]
-        found.negated, found.unknown_relation = relations == NEGATED_ROW, relations == UNKNOWN_ROW
+        found.negated, found.unknown_relation = relations == NEGATED_ROW, (relations == UNKNOWN_ROW) | is_idle
         found.is_typed = relations == ISA_ROW
         with_text = np.flatnonzero(list(map(bool, texts)) & ~found.negated if any(texts) else ())
         found.chunked[with_text] = [texts[row] is not candidates[row].sentence for row in with_text.tolist()]
@@ -155,9 +233,11 @@ class Resolver:
         is_checked[with_text] = True
         _find_empty_terms(resolved, np.flatnonzero(is_checked), found)
         names = (candidates[row].relation for row in with_text.tolist())
-        namings = list(map(self._naming, names, relations[with_text].tolist(), inverse[with_text].tolist()))
+        namings = list(
+            map(self._naming, names, *(each[with_text].tolist() for each in (relations, inverse, roles)))
+        )
         return Facts(
-            subjects, objects, texts, keys, np.flatnonzero(found.is_typed), groups, with_text, namings
+            subjects, objects, texts, keys, np.flatnonzero(found.is_typed), groups, with_text, namings, asked
         ), found
 
 
@@ -165,7 +245,7 @@ def _find_empty_terms(resolved: Resolved, rows: Array, found: Findings) -> None:
     """Pronouns and placeholders, which no relation that is declared later can mend."""
     columns = (pick(column, rows) for column in (resolved.subjects, resolved.objects, resolved.texts))
     for row, subject, object, text in zip(rows.tolist(), *columns, strict=True):
-        if is_placeholder(object, text):
+        if is_placeholder(object, text) or (text and not found.is_typed[row] and is_unfilled(object, text)):
             found.no_object[row] = True
         if text and is_placeholder(subject, text):
             found.not_an_entity[row] = True

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from tailsieve.knowledge.evidence.blocks import feature_names
+from tailsieve.knowledge.evidence.graph.stage import GraphStage
 from tailsieve.knowledge.evidence.interface import SHOWN, Explained, Findings, Stage
 from tailsieve.knowledge.evidence.isa.stage import IsaStage
 from tailsieve.knowledge.evidence.known.stage import KnownFactStage
@@ -17,23 +18,26 @@ from tailsieve.knowledge.evidence.labels.stage import LabelStage
 from tailsieve.knowledge.evidence.pair.stage import PairStage
 from tailsieve.knowledge.evidence.reader.stage import ReaderStage
 from tailsieve.knowledge.evidence.sentence.stage import TextStage
+from tailsieve.knowledge.judging.canonical import CanonicalNames
 from tailsieve.knowledge.judging.order import Assessed, is_reversed, scores_higher, worth_turning
-from tailsieve.knowledge.judging.policy import BY_KNOWLEDGE, LEVELS, Scores, decide
+from tailsieve.knowledge.judging.policy import BY_KNOWLEDGE, LEVELS, SCORES, Scores, decide
 from tailsieve.knowledge.judging.resolving import Resolved, Resolver
 from tailsieve.knowledge.judging.verdicts import REASONS, SIDES, Verdicts
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.catalogue import Sense, Special
 from tailsieve.knowledge.tables.classifier import Classifier
 from tailsieve.knowledge.tables.fitted import models_of
+from tailsieve.knowledge.tables.graph_names import nearest_name
 from tailsieve.schemas.checks import MAX_TERM, TERMS, as_candidate
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Candidate, Verdict
 from tailsieve.schemas.faults import RefusalError
 
-STAGES: tuple[type[Stage], ...] = (IsaStage, PairStage, KnownFactStage, TextStage, LabelStage)
+STAGES: tuple[type[Stage], ...] = (IsaStage, PairStage, KnownFactStage, GraphStage, TextStage, LabelStage)
 LAST_STAGES: tuple[type[Stage], ...] = (ReaderStage,)
 """These get only the rows that the others leave open."""
 CandidateLike = Candidate | Mapping[str, Any] | Sequence[str]
+_WARMED = 200
 _SHOWN_TYPES = list(map(feature_names(SHOWN).index, SIDES))
 _WRONG_TYPES = [REASONS.index("wrong_subject_type"), REASONS.index("wrong_object_type")]
 _UNSCORED = Classifier.shared((), np.zeros(1)).limits(np.zeros(1, np.int64))
@@ -76,6 +80,7 @@ class Validator:
     ) -> None:
         self.snapshot, self.snapshot_id = snapshot, snapshot.id
         self._resolver, self._abstain = Resolver(snapshot), abstain
+        self._canonical = CanonicalNames(snapshot)
         wanted: dict[type[Stage], bool] = {KnownFactStage: known_facts, LabelStage: labels}
         self._stages, self._last_stages = (
             [stage for kind in kinds if wanted.get(kind, True) and (stage := kind.open(snapshot))]
@@ -105,11 +110,17 @@ class Validator:
 
     def warm(self) -> None:
         """Load the compiled kernels now, and not during the first batch."""
-        self.judge(Candidate("Ann", name, "Bo", sentence="Ann met Bo.") for name in self.relation_names())
+        self.judge(
+            Candidate("Ann", name, "Bo", sentence="Ann met Bo.") for name in self.relation_names()[:_WARMED]
+        )
         self.judge([Candidate("Ann", "saw", "2", sentence="Ann met 2.")])
 
     def relation_names(self) -> list[str]:
-        return ["isA", *sorted(each.relation.name for each in self._resolver.learned)]
+        return ["isA", *sorted(set(self._resolver.known_names().values()))]
+
+    def nearest_relation(self, name: str) -> str | None:
+        """The snapshot's relation whose name is most like this one, if any is."""
+        return nearest_name(name, self._resolver.known_names())
 
     def sense(self, candidate: Candidate) -> Sense | Special:
         """What the candidate's relation is taken for."""
@@ -126,7 +137,8 @@ class Validator:
         return verdicts
 
     def judge_columns(self, candidates: Sequence[Candidate]) -> Verdicts:
-        _, verdicts = self.assess(candidates)
+        assessed, verdicts = self.assess(candidates)
+        self._canonical.fill(assessed.facts, assessed.found, verdicts)
         if claimed := claimed_types(candidates):
             rows, sides = zip(*claimed, strict=True)
             verdicts.claims[rows, sides] = self.assess(list(claimed.values()))[1].outcomes
@@ -149,7 +161,7 @@ class Validator:
         )
         verdicts.evidence[:], verdicts.undeclared[:] = (
             found.shown.astype(np.float64).round(3),
-            found.unknown_relation,
+            found.unknown_relation & ~found.by_graph,
         )
         verdicts.spans[:], verdicts.by_text[:], verdicts.read[:] = found.spans, found.by_text, found.read
         inverse = np.flatnonzero(resolved.inverse)
@@ -177,7 +189,7 @@ class Validator:
         for stage in self._stages:
             stage.assess(facts, found)
         count = len(facts.subjects)
-        scores = Scores(np.zeros((2, count)), np.repeat(_UNSCORED, 2 * count).reshape(2, count))
+        scores = Scores(np.zeros((len(SCORES), count)), np.tile(_UNSCORED, (len(SCORES), count)))
         self._score(found, found.features, scores)
         verdicts = Verdicts.blank(self.snapshot_id, count)
         verdicts.outcomes[:], found.is_open = decide(found, scores)

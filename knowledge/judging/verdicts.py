@@ -9,6 +9,7 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array
 from tailsieve.schemas.events import (
     Candidate,
+    Canonical,
     Claim,
     Claims,
     Decision,
@@ -39,6 +40,7 @@ class Verdicts:
     evidence: Array  # A column for each field of `Evidence`, with NaN for null.
     claims: Array  # An outcome for each of `SIDES`, whose decision may be `NO_CLAIM`.
     spans: Array  # The start and the end of each span, or -1.
+    canonical: Array  # A `Canonical` for each, or None.
     undeclared: Array  # Whether the snapshot lacks the relation.
     by_text: Array
     read: Array  # Whether the reader read it.
@@ -54,6 +56,7 @@ class Verdicts:
             np.full((count, len(Evidence.__struct_fields__)), np.nan),
             claims,
             np.full((count, 2), -1),
+            np.full(count, None),
             undeclared=np.zeros(count, bool),
             by_text=np.zeros(count, bool),
             read=np.zeros(count, bool),
@@ -86,6 +89,10 @@ class Verdicts:
             for row, start, end in zip(rows.tolist(), *self.spans[rows].T.tolist(), strict=True)
         }
 
+    def named(self) -> dict[int, Canonical]:
+        rows = np.flatnonzero(self.canonical)
+        return dict(zip(rows.tolist(), self.canonical[rows].tolist(), strict=True))
+
     def checked_claims(self) -> dict[int, Claims]:
         def claim(decision: int, reason: int, score: float) -> Claim | None:
             return None if decision == NO_CLAIM else Claim(DECISIONS[decision], score, REASONS[reason])
@@ -109,4 +116,6 @@ class Verdicts:
             verdicts[row].claims = claims
         for row, span in self.quoted(candidates).items():
             verdicts[row].span = span
+        for row, canonical in self.named().items():
+            verdicts[row].canonical = canonical
         return verdicts

@@ -3,19 +3,15 @@
 Weights are summed as decimals, so the order of the parts cannot change a bit of the result.
 """
 
-import errno
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.isa.phrases import UNKNOWN_IS_NAME
+from tailsieve.knowledge.learning.database import Database, in_database
 from tailsieve.knowledge.learning.vectors import sparse
 from tailsieve.knowledge.learning.vectors.graph import Graph, Terms, find_parts
 from tailsieve.knowledge.learning.vectors.sparse import Matrix
@@ -27,7 +23,6 @@ from tailsieve.knowledge.tables.vectors import Vectors
 from tailsieve.knowledge.text.keys import MAX_WORDS, KeyIndex, Stems, find_all, word_key
 from tailsieve.knowledge.text.spelling import pack
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
-from tailsieve.schemas.errors import TailsieveError
 
 _BATCH = 1_000_000
 _CURATED_WORTH = 6.0  # A usual sense's nearest class, in uses of a pattern.
@@ -66,7 +61,6 @@ WHERE key BETWEEN $low AND $high AND key != 0 AND (key IN {_BARRED} OR key IN (
         UNION ALL SELECT word FROM usage GROUP BY word HAVING sum(uses) > 1)
     WHERE key BETWEEN $low AND $high))
 GROUP BY key"""
-_LOOK_SECONDS = 0.05
 _BYTES_FOR_A_ROW = 300
 
 
@@ -75,7 +69,7 @@ def _key_ranges(rows: int, memory: int) -> list[dict[str, int]]:
     return [{"low": 2**64 * part // count, "high": 2**64 * (part + 1) // count - 1} for part in range(count)]
 
 
-def _sum_rows(database: duckdb.DuckDBPyConnection, memory: int) -> None:
+def _sum_rows(database: Database, memory: int) -> None:
     ((rows,),) = database.execute(
         "SELECT greatest((SELECT count(*) FROM edge), (SELECT count(*) FROM name))"
     ).fetchall()
@@ -94,7 +88,7 @@ def _sum_rows(database: duckdb.DuckDBPyConnection, memory: int) -> None:
 
 
 class _Merger:
-    def __init__(self, database: duckdb.DuckDBPyConnection, space: Workspace) -> None:
+    def __init__(self, database: Database, space: Workspace) -> None:
         self._database, self._space = database, space
         keys = space.kept(self.columns("SELECT key FROM terms ORDER BY key")[0])
         self.index, self.size = KeyIndex.of(keys), len(keys)
@@ -200,25 +194,7 @@ class _Merger:
         return counts
 
 
-@contextmanager
-def _database(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    with duckdb.connect(scratch / "merge.duckdb", config={"preserve_insertion_order": False}) as database:
-        try:
-            yield database
-        except Exception as error:
-            # DuckDB stops spilling just before the disk is full, and calls that a lack of memory.
-            if "max_temp_directory_size" in str(error):
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
-            if isinstance(error, duckdb.OutOfMemoryException):
-                raise TailsieveError("The merge ran out of memory. Raise --memory-limit.") from error
-            raise
-
-
-def _merge(
-    database: duckdb.DuckDBPyConnection, parts: Sequence[Path], stems: Stems, space: Workspace, memory: int
-) -> Graph:
-    database.execute("SET enable_progress_bar = false")
-    database.execute(f"SET memory_limit = '{memory}B'")
+def _merge(database: Database, parts: Sequence[Path], stems: Stems, space: Workspace, memory: int) -> Graph:
     for table in TABLES:
         database.read_parquet([str(part / f"{table}.parquet") for part in parts]).create_view(table)
     _sum_rows(database, memory)
@@ -232,13 +208,6 @@ def _merge(
 
 def merge(parts: Sequence[Path], stems: Stems, scratch: Path, space: Workspace, memory: int) -> Graph:
     """One graph from the folders of the ledger. DuckDB may use `memory` bytes, and spills the rest."""
-    # A thread that waits for a query may not see Ctrl-C, so another one does the work.
-    with _database(scratch) as database, ThreadPoolExecutor(1) as thread:
-        merged = thread.submit(_merge, database, parts, stems, space, memory)
-        try:
-            while not wait([merged], _LOOK_SECONDS).done:
-                pass
-        finally:
-            while not wait([merged], _LOOK_SECONDS).done:
-                database.interrupt()
-        return merged.result()
+    return in_database(
+        scratch / "merge.duckdb", memory, lambda database: _merge(database, parts, stems, space, memory)
+    )

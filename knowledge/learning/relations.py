@@ -73,7 +73,12 @@ class RelationBuilder:
         cues, others = (sorted(set(term_keys(words, self._terms.stems).tolist())) for words in (own, related))
         return Learned(relation, cues, others)
 
-    def _fits(self, classes: Sequence[str]) -> Array:
+    def _fits(self, classes: Sequence[str], seeds: list[int]) -> Array:
+        """With no class, only the seeds' own terms are known to fit, or every two names would be a pair."""
+        if not classes:
+            fits = np.full(len(self._terms.traits) + 1, -1, np.int8)
+            fits[find_all(self._terms.index, np.array(seeds, np.uint64))], fits[-1] = 1, -1
+            return fits
         if tuple(classes) not in self._fitting:
             self._fitting[tuple(classes)] = pair_rows.fitting_terms(self._types.tables, classes)
         return self._fitting[tuple(classes)]
@@ -97,7 +102,10 @@ class RelationBuilder:
         learned.common_objects = self._are_common([seed.object_key for seed in seeds])
         plain = {seed.subject_key for seed in seeds if learned.common_subjects}
         learned.phrases = sorted(plain | {seed.object_key for seed in seeds if learned.common_objects})
-        fitting = pair_rows.Fitting(self._fits(relation.subject), self._fits(relation.value.classes))
+        fitting = pair_rows.Fitting(
+            self._fits(relation.subject, [seed.subject_key for seed in seeds]),
+            self._fits(relation.value.classes, [seed.object_key for seed in seeds]),
+        )
         return _Study(
             MentionReader(learned, self._learned, self._conceptualiser, self._terms.index),
             seeds,
@@ -188,7 +196,10 @@ class RelationBuilder:
             study.sentences = sentences.sentence_sample(study.reader, collection, mentions, held_out)
             learned.wording = wording
 
-    def build(self, given: GivenSeeds, shards: Sequence[Path], progress: Progress) -> Relations:
+    def build(
+        self, given: GivenSeeds, shards: Sequence[Path], progress: Progress, tried: Sequence[Relation] = ()
+    ) -> Relations:
+        """The relations that are only `tried` are kept if the corpus gives them a pattern."""
         studies = [self.start(learned, given) for learned in self._learned]
         seeded = [study for study in studies if study.seeds]
         spotted = phrase_keys(self._learned)
@@ -199,6 +210,12 @@ class RelationBuilder:
             self.learn(study, text)
             progress.advance()
 
+        idle = {each.name for each in tried} - {each.relation.name for each in self._learned if each.patterns}
+        studies, seeded = (
+            [each for each in own if each.reader.learned.relation.name not in idle]
+            for own in (studies, seeded)
+        )
+        self._learned = [study.reader.learned for study in studies]
         progress.stage("Extracting pairs", len(shards))
 
         def every_shard() -> Iterator[Units]:

@@ -14,14 +14,15 @@ from tailsieve.knowledge.sources.cells import CountColumn
 from tailsieve.knowledge.sources.lines import NOT_UTF8, BadLine, is_utf8, read_lines
 from tailsieve.knowledge.sources.rows import Landmark, Opening, plain_heading, split_line, unsplittable
 from tailsieve.schemas.checks import MAX_TERM
+from tailsieve.schemas.errors import TailsieveError
 
 log = logging.getLogger(__name__)
 
-_HEADINGS = {
-    "class": {"class", "concept", "category", "type", "hypernym"},
-    "entity": {"entity", "instance", "hyponym", "member"},
-    "attribute": {"attribute", "property"},
-    "count": {"count", "counts", "frequency", "freq", "relations", "weight", "n"},
+HEADINGS = {
+    "class": ("class", "parent", "superclass", "broader", "hypernym", "category", "type", "concept"),
+    "entity": ("entity", "child", "subclass", "narrower", "hyponym", "instance", "member"),
+    "attribute": ("attribute", "property"),
+    "count": ("count", "counts", "frequency", "freq", "relations", "weight", "n"),
 }
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d\W]*(?:e[-+]?\d+)?", re.IGNORECASE)
 
@@ -35,10 +36,10 @@ class _Columns(NamedTuple):
 
 
 def _named_places(cells: list[str], columns: tuple[str, str]) -> tuple[int, ...] | None:
-    """Where a header puts the two terms and the count. Of three columns, it need name only the count."""
+    """Where a header puts the two terms and the count. Of three columns, one term may have any name."""
     headings = [plain_heading(cell) if cell.isprintable() else "" for cell in cells]
     named = [
-        [at for at, each in enumerate(headings) if each in _HEADINGS[name]] for name in (*columns, "count")
+        [at for at, each in enumerate(headings) if each in HEADINGS[name]] for name in (*columns, "count")
     ]
     if all(len(places) == 1 for places in named):
         return tuple(places[0] for places in named)
@@ -46,6 +47,10 @@ def _named_places(cells: list[str], columns: tuple[str, str]) -> tuple[int, ...]
     if len(named[2]) != 1 or len(others) != 2 or any(map(_NUMBER.fullmatch, cells)):
         return None
     swapped = others[0] in named[1] or others[1] in named[0]
+    if swapped == (others[0] in named[0] or others[1] in named[1]):
+        raise ValueError(
+            f"the header does not say which column is the {columns[0]}. Write: {', '.join(columns)}, count"
+        )
     return (*(others[::-1] if swapped else others), named[2][0])
 
 
@@ -63,7 +68,10 @@ def _row_places(cells: list[str]) -> tuple[int, ...] | None:
 
 
 def _find_columns(path: Path, opening: Opening, columns: tuple[str, str]) -> _Columns | None:
-    mark = opening.find(lambda cells: bool(_named_places(cells, columns) or _row_places(cells)))
+    try:
+        mark = opening.find(lambda cells: bool(_named_places(cells, columns) or _row_places(cells)))
+    except ValueError as error:
+        raise TailsieveError(f"{path}: {error}.") from error
     if mark and (places := _named_places(mark.cells, columns)):
         opening.warn_of_title(mark, 3)
         return _Columns(mark.line + 1, mark.separator, places, len(mark.cells), mark.cells)
@@ -149,7 +157,10 @@ def _row(
     stray = cells[found.width :] + ([] if found.header else cells[: found.places[0]])
     if len(cells) <= max(found.places) or any(stray):
         wanted = found.header or (*columns, "count")
-        raise ValueError(f"expected {len(wanted)} columns ({', '.join(wanted)}) but found {len(cells)}")
+        remedy = ". Give a taxonomy with no counts to --graph" * (len(cells) == 2 and columns[0] == "class")
+        raise ValueError(
+            f"expected {len(wanted)} columns ({', '.join(wanted)}) but found {len(cells)}{remedy}"
+        )
     left, right, count = (cells[place] for place in found.places)
     if max(len(left), len(right)) > MAX_TERM:
         raise ValueError(f"a term is over the limit of {MAX_TERM:,} characters")

@@ -2,13 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tailsieve.knowledge.sources.wordnet import Synset, WordNet
 from tailsieve.knowledge.tables.embeddings import Quantised
-from tailsieve.knowledge.tables.thesaurus import Thesaurus
 
 _CAPITALS = ("national capital", "state capital", "provincial capital")
 _LIFE = re.compile(r"\((\d{4})-(\d{4})\)|\(born in (\d{4})\)")
@@ -30,7 +29,8 @@ class Curated:
     relatives: dict[str, list[str]] = field(default_factory=dict)  # For each word in a relation's name.
     complete: dict[str, float] = field(default_factory=dict)  # How fully each class is listed.
     pieces: Quantised | None = None  # Pretrained vectors.
-    thesaurus: Thesaurus | None = None
+    things: list[Sequence[str]] = field(default_factory=list)  # The names of each, for the thesaurus.
+    synonyms: list[tuple[str, str, float]] = field(default_factory=list)
 
 
 def _is_a(wordnet: WordNet, synset: Synset, classes: set[str | None]) -> bool:

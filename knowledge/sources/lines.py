@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from xopen import xopen
 
@@ -34,17 +36,26 @@ def is_utf8(text: str) -> bool:
     return text.isascii() or not _ESCAPED_BYTE.search(text)
 
 
+@contextmanager
+def opened(path: Path, mode: Any = "rb", **options: Any) -> Iterator[Any]:
+    """The file's content. Any failure to read it becomes a message."""
+    try:
+        with xopen(str(path), mode, threads=0, **options) as file:
+            yield file
+    except TailsieveError:
+        raise
+    except Exception as error:  # Each of xopen's decompressors has its own error types.
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else error
+        raise TailsieveError(f"Cannot read {path}: {cause}.") from error
+
+
 def read_pieces(path: Path) -> Iterator[str]:
     """Stream a file's lines with their endings, a line over the limit in pieces; `-` is stdin.
 
     Invalid bytes are kept as escapes, so that the caller can name their line: see `is_utf8`.
     """
-    try:
-        with xopen(str(path), threads=0, encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-            yield from iter(partial(file.readline, LONGEST_LINE + 1), "")
-    except Exception as error:  # Each of xopen's decompressors has its own error types.
-        cause = error.strerror if isinstance(error, OSError) and error.strerror else error
-        raise TailsieveError(f"Cannot read {path}: {cause}.") from error
+    with opened(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+        yield from iter(partial(file.readline, LONGEST_LINE + 1), "")
 
 
 def too_long(path: Path, line: int) -> BadLine:

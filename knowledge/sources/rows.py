@@ -138,16 +138,22 @@ def read_rows(
         raise BadLine(path, nearest.line, cause)
     opening.warn_of_title(header, 3)
     names, wanted = _column_names(path, header, ours), lacking(header.cells)[0]
-    for row in _cells(path, opening.lines_from(header.line + 1), header):
+    for row in table_cells(path, opening.lines_from(header.line + 1), header):
         if isinstance(row, BadLine):
             yield row
-        elif any(row[1][len(names) :]):
-            cause = f"it has {len(row[1])} columns, but the header has {len(names)}"
-            yield BadLine(path, row[0], f"{cause}. Put a cell that holds {header.separator!r} inside quotes")
+        elif fault := check_width(path, *row, header):
+            yield fault
         else:
             fields = {name: cell for name, cell in zip(names, row[1], strict=False) if cell}
             missing = [name for name in wanted if name not in fields]
             yield BadLine(path, row[0], f"the {missing[0]} is empty") if missing else Row(row[0], fields)
+
+
+def check_width(path: Path, line: int, cells: list[str], header: Landmark) -> BadLine | None:
+    if not any(cells[len(header.cells) :]):
+        return None
+    cause = f"it has {len(cells)} columns, but the header has {len(header.cells)}"
+    return BadLine(path, line, f"{cause}. Put a cell that holds {header.separator!r} inside quotes")
 
 
 def _column_names(path: Path, header: Landmark, ours: Mapping[str, str]) -> list[str]:
@@ -163,7 +169,9 @@ def _column_names(path: Path, header: Landmark, ours: Mapping[str, str]) -> list
     return list(names)
 
 
-def _cells(path: Path, lines: Iterable[str], header: Landmark) -> Iterator[tuple[int, list[str]] | BadLine]:
+def table_cells(
+    path: Path, lines: Iterable[str], header: Landmark
+) -> Iterator[tuple[int, list[str]] | BadLine]:
     """The rows under CSV quoting, less blank ones and the header's repeats in joined files."""
     latest = ""
     reader = csv.reader(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, Generic, TypeVar, cast, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -92,6 +92,14 @@ def read_only(group: Content) -> Content:
     for _, array in flatten(group, ""):
         array.flags.writeable = False
     return group
+
+
+def mapped_over(change: Callable[[NDArray[Any]], NDArray[Any]], group: Content) -> Content:
+    """The same group of other arrays, read-only."""
+    parts: Any = group
+    if isinstance(parts, np.ndarray):
+        return cast(Content, read_only(change(parts)))
+    return cast(Content, parts._make(mapped_over(change, part) for part in parts))
 
 
 def _assemble(kind: Any, prefix: str, snapshot: Snapshot) -> Any:

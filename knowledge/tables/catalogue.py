@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -86,7 +86,16 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", spaced.casefold())
 
 
-def _plain(name: str) -> str:
+@lru_cache(maxsize=16384)
+def spoken(name: str) -> str:
+    """A relation's name as words. Of an IRI or a prefixed name, the last part."""
+    if " " in name.strip():
+        return " ".join(name.replace("_", " ").lower().split()).strip("\"'") or "-"
+    last = name.rpartition("#")[2].rpartition("/" if "://" in name else ":")[2]
+    return " ".join(name_words(last) or name_words(name)) or "-"
+
+
+def plain_relation(name: str) -> str:
     """Auxiliary verbs are ignored, unless they give the direction: `isOwner` is not `hasOwner`."""
     words = name_words(name)
     if "".join(words) in ("isa", "isan", "wasa", "wasan") or words == ["are", "a"]:
@@ -107,7 +116,7 @@ def read_relations(path: Path | None = None) -> list[Relation]:
             raise TailsieveError(f"{file} is not TOML in UTF-8: {error}.") from error
         names: dict[str, str] = {}
         for name, table in tables.items():
-            if (other := names.setdefault(_plain(name), name)) != name:
+            if (other := names.setdefault(plain_relation(name), name)) != name:
                 raise TailsieveError(
                     f"{file}: [{other}] and [{name}] are one name. Merge them, or rename one."
                 )
@@ -115,11 +124,16 @@ def read_relations(path: Path | None = None) -> list[Relation]:
                 raise TailsieveError(f"{file}: `{name}` is not a table. Start each relation with [itsName].")
             lists = {key: [value] if isinstance(value, str) else value for key, value in table.items()}
             try:
-                relations[_plain(name)] = msgspec.convert({**lists, "name": name}, Relation)
+                relations[plain_relation(name)] = msgspec.convert({**lists, "name": name}, Relation)
             except msgspec.ValidationError as error:
                 fields = ", ".join(Relation.__struct_fields__[1:])
                 raise TailsieveError(f"{file}, [{name}]: {error}. The fields are {fields}.") from error
     return list(Catalogue(relations.values()).relations)
+
+
+@cache
+def _built_in() -> list[Relation]:
+    return read_relations()
 
 
 class Catalogue:
@@ -128,19 +142,23 @@ class Catalogue:
     def __init__(self, relations: Iterable[Relation]) -> None:
         self.relations: Sequence[Relation] = list(relations)
         self._senses: dict[str, list[Sense] | Special] = dict.fromkeys(
-            ("isa", *map(_plain, _ISA)), Special.ISA
+            ("isa", *map(plain_relation, _ISA)), Special.ISA
         )
         for relation in self.relations:
             names = [(name, False) for name in (relation.name, *relation.aliases)]
             for name, inverse in (*names, *((name, True) for name in relation.inverse_aliases)):
                 self._add(name, Sense(relation, inverse))
-            self._senses.setdefault(relation.name.casefold(), self._senses[_plain(relation.name)])
+            self._senses.setdefault(relation.name.casefold(), self._senses[plain_relation(relation.name)])
         self.senses = lru_cache(maxsize=4096)(self._look_up)
+
+    @staticmethod
+    def is_built_in(relation: Relation) -> bool:
+        return relation in _built_in()
 
     def _add(self, name: str, sense: Sense) -> None:
         """A name may serve several relations only if their objects tell them apart, as with "born in"."""
-        senses = self._senses.setdefault(_plain(name), [])
-        if isinstance(senses, Special) or not _plain(name):
+        senses = self._senses.setdefault(plain_relation(name), [])
+        if isinstance(senses, Special) or not plain_relation(name):
             raise TailsieveError(
                 f"The relation {sense.relation.name} cannot be called {name!r}, which means isA."
             )
@@ -152,7 +170,7 @@ class Catalogue:
         senses.append(sense)
 
     def _look_up(self, name: str) -> list[Sense] | Special:
-        plain, words = _plain(name), name_words(name)
+        plain, words = plain_relation(name), name_words(name)
         if found := self._senses.get(plain):
             return found
         if (bare := plain.removeprefix(_PASSIVE)) != plain:

@@ -1,4 +1,7 @@
-"""A logistic regression as plain arrays, with its own weights for the classes that have labels."""
+"""A logistic regression as plain arrays, with its own weights for the classes that have labels.
+
+Boosted trees may add to its log-odds.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +12,8 @@ import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel
 from tailsieve.knowledge.store import Snapshot
+from tailsieve.knowledge.store.sections import read_only
+from tailsieve.knowledge.tables.trees import Trees, log_odds
 from tailsieve.knowledge.text.keys import KeyIndex, find
 from tailsieve.schemas.errors import TailsieveError
 
@@ -43,6 +48,7 @@ class Stored(msgspec.Struct):
     reject_below: float = REJECT_BELOW
     is_measured: bool = False
     is_tuned: bool = False
+    trees: list[list[list[float]]] = []
 
 
 @kernel
@@ -76,6 +82,7 @@ class Classifier:
     reject_below: float = REJECT_BELOW
     is_measured: bool = False
     is_tuned: bool = False
+    trees: Trees | None = None
 
     @classmethod
     def shared(cls, features: Sequence[str], weights: Array) -> "Classifier":
@@ -95,7 +102,7 @@ class Classifier:
     def logits(self, features: Array, rows: Array) -> Array:
         logits = np.empty(len(features))
         _logits(self.weights, rows, features, logits)
-        return logits
+        return logits + log_odds(self.trees, features) if self.trees else logits
 
     def probabilities(self, features: Array, rows: Array) -> Array:
         """Eq. 10: the probability that each pair is good."""
@@ -120,7 +127,14 @@ class Classifier:
     def stored(self) -> Stored:
         weights, thresholds = self.weights.round(6).tolist(), self.thresholds.round(6).tolist()
         band = self.accept_from, self.reject_below, self.is_measured, self.is_tuned
-        return Stored(list(self.features), self.keys.tolist(), weights, thresholds, *band)
+        return Stored(
+            list(self.features),
+            self.keys.tolist(),
+            weights,
+            thresholds,
+            *band,
+            [each.tolist() for each in self.trees or ()],
+        )
 
     @classmethod
     def load(cls, stored: Stored, features: Sequence[str]) -> "Classifier":
@@ -136,7 +150,20 @@ class Classifier:
             :, [*kept, -1]
         ]
         band = stored.accept_from, stored.reject_below, stored.is_measured, stored.is_tuned
-        return cls(features, np.array(stored.keys, np.uint64), weights, np.array(stored.thresholds), *band)
+        trees = None
+        if stored.trees:
+            trees = Trees(
+                *(np.array(own, each.dtype) for own, each in zip(stored.trees, Trees.blank(0), strict=True))
+            )
+            trees.features[:] = np.array(list(map(features.index, names)))[trees.features]
+        return cls(
+            features,
+            np.array(stored.keys, np.uint64),
+            weights,
+            np.array(stored.thresholds),
+            *band,
+            trees and read_only(trees),
+        )
 
 
 class Models(msgspec.Struct):

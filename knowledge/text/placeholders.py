@@ -8,6 +8,7 @@ _WORDS = (
     "not_available not_applicable not_specified not_mentioned not_provided not_given not_stated not_known "
     "not_found no_data no_value no_information"
 )
+_DATATYPES = frozenset(("string", "number", "integer", "boolean", "datetime"))
 _PLACEHOLDERS = frozenset(word.replace("_", " ") for word in _WORDS.split())
 _AROUND = " \"'<>[](){}"
 _LONGEST = max(map(len, _PLACEHOLDERS)) + 4
@@ -22,3 +23,8 @@ def is_placeholder(term: str, text: str | None) -> bool:
     return not (
         text and bare.istitle() and "/" not in bare and re.search(rf"[a-z,] \W?{re.escape(bare)}\b", text)
     )
+
+
+def is_unfilled(term: str, text: str) -> bool:
+    """A schema's type where its value should be, as `number` is if the text has no such word."""
+    return (bare := term.strip(_AROUND).lower()) in _DATATYPES and bare not in text.lower()

@@ -85,7 +85,8 @@ _FOUND = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _GROUPED = re.compile(r"-?\d{1,3}(?:([.,])\d{2,3})?(?:\1\d{2,3})*(?<=\d{3})(?:(?!\1)[.,]\d+)?")
-_LEAP_YEAR = 2000
+_YEAR_AND_MONTH, _CODE = re.compile(r"\d{4}-(0[1-9]|1[0-2])"), re.compile(r"0\d|\d{15}")
+_LEAP_YEAR, _LONGEST_VALUE = 2000, 60
 
 
 @lru_cache(maxsize=4096)
@@ -131,6 +132,15 @@ def find_quantities(text: str, start: int, end: int) -> Iterator[tuple[int, int,
     for found in _FOUND.finditer(text, start, end):
         if quantity := _date(found) if found["date"] else _amount(found):
             yield found.start(), found.end(), quantity
+
+
+def read_value(text: str) -> Quantity | None:
+    """The number, amount or date that is all of a text. A code such as 02134 is none, nor is a long one."""
+    if _YEAR_AND_MONTH.fullmatch(text) and (dates := parse_date(text)):
+        return dates[0], dates[0], 0, DATE, 1
+    if len(text) > _LONGEST_VALUE or not (found := _FOUND.fullmatch(text)):
+        return None
+    return _date(found) if found["date"] else None if _CODE.match(text) else _amount(found)
 
 
 @kernel

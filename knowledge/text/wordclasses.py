@@ -66,3 +66,4 @@ _IRREGULAR = (
     "series:series news:news"
 )
 IRREGULAR_PLURALS = {pair.split(":")[0]: pair.split(":")[1] for pair in _IRREGULAR.split()}
+LEGAL_FORMS = frozenset(("inc", "corp", "co", "ltd", "llc", "plc", "gmbh", "ag", "sa", "nv"))

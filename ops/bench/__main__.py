@@ -14,7 +14,7 @@ from ops.bench.stage import Stage
 from ops.kafka import Broker
 
 SERVING = ("scorer", "throughput", "latency", "memory", "texts", "reader")
-BUILDING = ("graph", "corpus", "extremes")
+BUILDING = ("graph", "triples", "corpus", "extremes")
 
 
 def main() -> None:
@@ -32,7 +32,9 @@ def main() -> None:
     parser.add_argument("--records", type=int, default=600_000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--soak", type=int, default=10_000_000, help="candidates for the memory table")
-    parser.add_argument("--share", type=float, action="append", help="of Probase's size; default: 0.1 and 1")
+    parser.add_argument(
+        "--share", type=float, action="append", help="of a synthetic graph's size; default: 0.1 and 1"
+    )
     parser.add_argument("--memory-limit", default="8GB", help="for the builds")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the snapshots that are built")
     given = parser.parse_args()
@@ -63,6 +65,7 @@ def main() -> None:
             "texts": lambda: texts.quick(folder, given.data, starters.plain, given.old_starter, given.rounds),
             "reader": lambda: texts.reader(given.data, starters.with_reader),
             "graph": lambda: building.graph(folder, given.share or [0.1, 1], given.memory_limit),
+            "triples": lambda: building.triples(folder, given.share or [0.1, 1], given.memory_limit),
             "corpus": lambda: building.corpus(folder, given.data, given.memory_limit),
             "extremes": lambda: building.extremes(folder, given.data, given.memory_limit),
         }

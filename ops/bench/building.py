@@ -33,6 +33,21 @@ COPY (SELECT spelt(CASE WHEN i < {classes} THEN i ELSE zipf({classes}, i, 1) END
 """
 
 
+# All three columns are skewed, and each relation has objects of its own. A tenth of the rows are types.
+_TRIPLES = """
+CREATE MACRO zipf(n, shift, i, salt) AS
+    floor(shift * pow(n / shift + 1, hash(8 * i + salt) / 2 ** 64) - shift)::BIGINT;
+COPY (SELECT 'e' || subject AS subject,
+             CASE WHEN i < {nodes} THEN 'type' ELSE 'r' || relation END AS relation,
+             CASE WHEN i < {nodes} THEN 'c' || zipf(5000, 3, i, 4)
+                  ELSE 'e' || (zipf({nodes}, 20, i, 3) + 7919 * relation) % {nodes} END AS object
+      FROM (SELECT i, CASE WHEN i < {nodes} THEN i ELSE zipf({nodes}, 20000, i, 1) END AS subject,
+                   zipf({relations}, 3, i, 2) AS relation FROM range({edges}) rows(i)))
+TO '{path}' (DELIMITER '\t');
+"""
+EDGES, RELATIONS = 20_000_000, 1000
+
+
 def _resident(process: psutil.Process) -> int:
     total = 0
     for each in (process, *process.children(recursive=True)):
@@ -87,6 +102,30 @@ def graph(folder: Path, shares: list[float], memory_limit: str) -> Iterator[str]
         )
         found = " | ".join(f"{counts[kind]:,}" for kind in ("edges", "entities", "classes"))
         yield f"| {share:g} | {found} | {seconds:.0f} | {peak:.1f} | {size / 1e9:.1f} |"
+
+
+def triples(folder: Path, shares: list[float], memory_limit: str) -> Iterator[str]:
+    yield "| Edges | Nodes | Relations | Seconds | Peak GB | Snapshot GB |"
+    yield "|---:|---:|---:|---:|---:|---:|"
+    for share in shares:
+        path, store, edges = folder / "triples.tsv", folder / f"triples-{share:g}", round(EDGES * share)
+        sizes = {"edges": edges, "nodes": edges // 10, "relations": RELATIONS}
+        duckdb.connect().execute(
+            "SET enable_progress_bar = false;" + _TRIPLES.format(path=str(path).replace("'", "''"), **sizes)
+        )
+        seconds, peak = _build(store, "--graph", path, "--memory-limit", memory_limit)
+        with path.open() as file:
+            sample = [line.split() for line in islice(file, 1, None, 10_000)]
+        path.unlink()
+        validator = Validator.open(store)
+        if {each.reason for each in validator.judge(sample)} != {"known_fact"}:
+            raise RuntimeError("The snapshot does not know its own edges")
+        counts, size = (
+            validator.snapshot.manifest.counts,
+            (validator.snapshot.folder / "knowledge.lmdb").stat().st_size,
+        )
+        found = " | ".join(f"{counts[f'graph_{kind}']:,}" for kind in ("edges", "nodes", "relations"))
+        yield f"| {found} | {seconds:.0f} | {peak:.1f} | {size / 1e9:.1f} |"
 
 
 def corpus(folder: Path, data: Path, memory_limit: str) -> Iterator[str]:

@@ -93,6 +93,13 @@ def test_a_placeholder_is_not_a_value(starter, nothing, text):
     assert outcome(starter, "Zentrix", "parentCompany", nothing, sentence=text) == ("reject", "not_a_value")
 
 
+def test_a_schemas_type_is_not_a_value(starter):
+    assert (
+        outcome(starter, "Zentrix", "staff", "number", sentence="Zentrix has 85 staff.")[1] == "not_a_value"
+    )
+    assert outcome(starter, "Zentrix", "makes", "string", sentence="Zentrix makes string.")[0] == "accept"
+
+
 def test_a_pronoun_that_the_text_has_is_neither_accepted_nor_lost(starter):
     assert outcome(starter, "She", "founded", "Zentrix", sentence="She founded Zentrix.") == (
         "abstain",

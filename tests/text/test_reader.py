@@ -7,7 +7,6 @@ import sys
 
 import huggingface_hub
 import pytest
-from typer.testing import CliRunner
 
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.evidence.reader.model import EntailmentModel
@@ -15,7 +14,7 @@ from tailsieve.knowledge.judging.explanation import explain
 from tailsieve.knowledge.store import Snapshot, verify
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Candidate
-from tailsieve.worker.cli import app
+from tests.cli.running import run
 from tests.fixtures.knowledge import SMALL_READER
 from tests.text.cases import HEDGED, NOT_STATED, STATED, cases
 
@@ -26,12 +25,6 @@ UNRELATED = Candidate("Ada Quill", "LOVES", "Zentrix", sentence="Ada Quill hates
 @pytest.fixture(scope="module")
 def reading(reader_store):
     return Validator.open(reader_store)
-
-
-def run(*arguments, status=0):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
 
 
 def candidates(*tables):

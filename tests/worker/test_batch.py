@@ -95,7 +95,7 @@ def test_headers_are_passed_on_but_never_as_if_they_described_the_verdict(record
 outcomes = st.tuples(
     st.integers(0, 2), st.integers(0, len(REASONS) - 1), st.integers(0, 10_000).map(lambda n: n / 10_000)
 )
-shown = st.lists(st.integers(0, 1000).map(lambda n: n / 1000) | st.just(np.nan), min_size=7, max_size=7)
+shown = st.lists(st.integers(0, 1000).map(lambda n: n / 1000) | st.just(np.nan), min_size=8, max_size=8)
 claims = st.lists(outcomes | st.just((NO_CLAIM, 0, 0.0)), min_size=2, max_size=2)
 ids = st.none() | st.text(max_size=3) | st.integers(-5, 2**40)
 places = st.tuples(st.integers(0, 300), st.integers(0, 10**13), st.none() | st.integers(0, 9999))

@@ -51,6 +51,13 @@ def build(
         Path, typer.Option(metavar="STORE", help="The store to write to. It is created if missing.")
     ],
     starter: Annotated[bool, typer.Option("--starter", help="Add WordNet, GeoNames and CLDR.")] = False,
+    graph: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="Your own graph, trusted: RDF, Wikidata's dump, Neo4j's CSV, triples or a taxonomy."
+        ),
+    ] = None,
+    language: Annotated[str, typer.Option(metavar="TAG", help="The language of the graph's names.")] = "en",
     wordnet: Annotated[Path | None, typer.Option(metavar="DIR", help="WordNet's `dict` folder.")] = None,
     isa: Annotated[list[Path] | None, typer.Option(help="A table of class, entity, count.")] = None,
     attributes: Annotated[
@@ -68,7 +75,7 @@ def build(
     labels: Annotated[list[Path] | None, typer.Option(help="Labels to train on, as `train` does.")] = None,
     reader: ReaderOption = None,
     memory_limit: Annotated[
-        str, typer.Option(metavar="SIZE", help="The memory to plan for, such as 4GB.")
+        str, typer.Option(metavar="SIZE", help="The most memory to take, such as 4GB.")
     ] = "8GB",
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Mine the corpus on this Dask cluster.")
@@ -77,13 +84,25 @@ def build(
 ) -> None:
     """Build a snapshot, with a classifier that needs no labels. Repeat an option for several files."""
     from tailsieve.knowledge.build import Recipe, Resources, build_snapshot
+    from tailsieve.knowledge.build.memory import check_recipe, watched
     from tailsieve.knowledge.build.train import build_and_train
     from tailsieve.knowledge.sources.tables import read_labels
 
-    recipe = Recipe(starter, wordnet, isa or (), attributes or (), corpus or (), seeds or (), relations)
+    recipe = Recipe(
+        starter,
+        wordnet,
+        isa or (),
+        attributes or (),
+        corpus or (),
+        seeds or (),
+        relations,
+        graph or (),
+        language,
+    )
     rows = [row for path in labels or () for row in read_labels(path)]
     resources = Resources(_size(memory_limit), scheduler)
-    with progress_bar() as progress:
+    check_recipe(recipe, resources, has_reader=bool(reader))
+    with watched(resources), progress_bar() as progress:
         if labels or reader:
             published, changes = build_and_train(
                 out,

@@ -13,7 +13,7 @@ from tailsieve.worker.cli.options import NoAbstainOption, SharedConfigOption, Sn
 from tailsieve.worker.cli.terminal import lines, plain_console
 
 _COLOURS = {"accept": "green", "reject": "red", "abstain": "yellow"}
-_SHARES_SHOWN = 15
+_SHARES_SHOWN, _LISTED = 15, ("Matched patterns", "Conflict", "Rules", "It holds for")
 
 
 def explain(
@@ -58,9 +58,7 @@ def explain(
     similarities = msgspec.structs.asdict(verdict.evidence).items()
     shown = [f"{name} {value:.2f}" for name, value in similarities if value is not None]
     for heading, items in {"Evidence": shown, **findings}.items():
-        found.add_row(
-            heading, lines(items if heading == "Matched patterns" else [", ".join(items)]) or "none"
-        )
+        found.add_row(heading, lines(items if heading in _LISTED else [", ".join(items)]) or "none")
     console.print("", found, sep="\n")
     if shares:
         table = Table("Feature", "Value", "Log-odds", box=None, pad_edge=False)

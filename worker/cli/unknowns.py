@@ -1,6 +1,6 @@
 """`tailsieve unknowns`: what to add to a snapshot next."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,10 +55,12 @@ def _of_topic(
             yield f"partition {partition}, offset {offset}: {fault.detail}."
 
 
-def _show(found: "Unknowns", limit: int, *, as_json: bool) -> None:
+def _show(found: "Unknowns", limit: int, nearest: Callable[[str], str | None], *, as_json: bool) -> None:
     rankings = {"relations": found.relations, "classes": found.classes}
+    lists = {kind: ranking.commonest(limit) for kind, ranking in rankings.items()}
+    for each in lists["relations"]:
+        each.nearest = nearest(each.name)
     if as_json:
-        lists = {kind: ranking.commonest(limit) for kind, ranking in rankings.items()}
         exact = all(ranking.exact for ranking in rankings.values())
         counts = {"candidates": found.candidates, "unreadable": found.unreadable, "exact": exact}
         echo_json([counts | lists])
@@ -67,10 +69,14 @@ def _show(found: "Unknowns", limit: int, *, as_json: bool) -> None:
     echo()
     for kind, ranking in rankings.items():
         count = "Count" if ranking.exact else "At least"
-        rows = [(each.name, f"{each.count:,}", each.example) for each in ranking.commonest(limit)]
-        print_table(f"Uses of unknown {kind}: {ranking.total:,}", ["Name", count, "Example"], rows)
+        header = ["Name", count, "Example", *["Nearest"] * any(each.nearest for each in lists[kind])]
+        rows = [
+            (each.name, f"{each.count:,}", each.example, each.nearest or "")[: len(header)]
+            for each in lists[kind]
+        ]
+        print_table(f"Uses of unknown {kind}: {ranking.total:,}", header, rows)
     if found.relations.total:
-        echo("Declare a relation, or another name for one, with `build --relations` and `--seeds`.")
+        echo("Load a relation with `build --graph`. Declare one, or another name, with `build --relations`.")
     if found.classes.total:
         echo("Give a class members with `build --isa` or `--corpus`.")
 
@@ -124,4 +130,4 @@ def unknowns(
         echo(f"Passed over {found.unreadable:,} unreadable. The first: {first_fault}", err=True)
         if not found.candidates:
             raise typer.Exit(1)
-    _show(found, limit, as_json=as_json)
+    _show(found, limit, validator.nearest_relation, as_json=as_json)

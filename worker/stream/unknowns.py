@@ -15,12 +15,13 @@ from tailsieve.schemas.events import Candidate
 MOST_NAMES = 100_000
 
 
-class Unknown(Struct):
+class Unknown(Struct, omit_defaults=True):
     """A name as it was first spelt, and the first fact that used it."""
 
     name: str
     count: int
     example: str
+    nearest: str | None = None  # For a relation, the snapshot's with the likest name.
 
 
 class Ranking:

@@ -20,10 +20,11 @@ from tailsieve.worker.transports.cells import Cells, stitch
 from tailsieve.worker.transports.records import Records
 
 _MARK = b"\0\0hole\0\0"
-_OPTIONAL = (*Evidence.__struct_fields__[-len(Evidence.__struct_defaults__) :], "corrected", "claims", "span")
+_EVENTS = ("corrected", "claims", "span", "canonical")
+_OPTIONAL = (*Evidence.__struct_fields__[-len(Evidence.__struct_defaults__) :], *_EVENTS)
 _HOLES = (
     *("id", "decision", "score", "reason", *Evidence.__struct_fields__, "candidate"),
-    *("partition", "offset", "index", "corrected", "claims", "span"),
+    *("partition", "offset", "index", *_EVENTS),
 )
 """In the order in which they are written."""
 _SCORE_STEPS, _EVIDENCE_STEPS = 10_000, 1000
@@ -76,6 +77,7 @@ class VerdictWriter:
             ("corrected", verdicts.corrections(items.candidates)),
             ("claims", verdicts.checked_claims()),
             ("span", verdicts.quoted(items.candidates)),
+            ("canonical", verdicts.named()),
         ):
             columns[name] = self._sparse(events, count)
             present[name] = np.asarray(columns[name][1]) > 0

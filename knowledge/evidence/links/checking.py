@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 from typing import NamedTuple, Self, TypeVar
 
@@ -21,7 +20,7 @@ from tailsieve.knowledge.evidence.passages import (
     with_quantities,
 )
 from tailsieve.knowledge.store import Snapshot
-from tailsieve.knowledge.tables.catalogue import Naming, name_words
+from tailsieve.knowledge.tables.catalogue import Naming, spoken
 from tailsieve.knowledge.tables.fitted import associations_of, shipped
 from tailsieve.knowledge.tables.terms import read_tables
 from tailsieve.knowledge.tables.thesaurus import THESAURUS, built_in_thesaurus
@@ -38,15 +37,6 @@ class Checked(NamedTuple):
     questions: Array
     phrases: Array
     weighed: Weighed
-
-
-@lru_cache(maxsize=16384)
-def spoken(name: str) -> str:
-    """A relation's name as words. Of an IRI or a prefixed name, the last part."""
-    if " " in name.strip():
-        return " ".join(name.replace("_", " ").lower().split()).strip("\"'") or "-"
-    last = name.rpartition("#")[2].rpartition("/" if "://" in name else ":")[2]
-    return " ".join(name_words(last) or name_words(name)) or "-"
 
 
 def _numbered(items: Sequence[Item], start: int = 0) -> tuple[list[Item], Array]:

@@ -8,10 +8,11 @@ import numpy as np
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.blocks import as_blocks
-from tailsieve.knowledge.evidence.links.checking import Checked, spoken
+from tailsieve.knowledge.evidence.links.checking import Checked
 from tailsieve.knowledge.evidence.links.likeness import SURE
 from tailsieve.knowledge.evidence.links.weighing import QUICK
 from tailsieve.knowledge.evidence.passages import OF, OPEN, PREPOSITIONS
+from tailsieve.knowledge.tables.catalogue import spoken
 from tailsieve.knowledge.text import roles
 
 _QUALIFIER = re.compile(r"(?<=\S) ?\([^()]*\)?$")

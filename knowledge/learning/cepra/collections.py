@@ -78,22 +78,51 @@ class Collection:
     def sentences(self) -> Array:
         return self.units.sentences()
 
+    @cached_property
+    def _by_subject(self) -> tuple[Array, Array, Array]:
+        """The seeds' numbers, subjects and objects, in the order of the subjects."""
+        subjects, objects = np.array([seed[:2] for seed in self.seeds], np.uint64).reshape(-1, 2).T
+        order = np.argsort(subjects, kind="stable")
+        return order, subjects[order], objects[order]
+
+    def _agreement(self, terms: Array, objects: Array) -> tuple[Array, Array]:
+        """Where `agrees` gives True, and where None. It is asked only where one value lies above the other."""
+
+        def around(place: int) -> Sequence[int]:
+            return self.places.get(place, ())
+
+        def above(values: Array) -> list[tuple[int, int]]:
+            return [
+                (each, up)
+                for each in set(values.tolist())
+                for up in (*self.value.coarser(each), *around(each))
+            ]
+
+        related = [*above(terms), *(pair[::-1] for pair in above(objects))]
+        answers = [self.value.agrees(*pair, around) for pair in related]
+        keys, asked = chain_all(*np.array(related, np.uint64).reshape(-1, 2).T), chain_all(terms, objects)
+        right, unclear = (
+            among(asked, keys[[each is wanted for each in answers]].tolist()) for wanted in (True, None)
+        )
+        return right | (terms == objects), unclear
+
     def bind(self, subjects: Array, objects: Array) -> tuple[Array, Array, Array]:
         """For mentions of a subject and a term: a row for each seed of that subject, with the mention, the
         seed, and whether the term is its object. The object of another of the subject's seeds has no row.
         """
         found = np.column_stack([self.units.referents[subjects], self.units.referents[objects]])
         _, first, inverse = np.unique(chain_all(*found.T), return_index=True, return_inverse=True)
-        rows, agrees, around = [], self.value.agrees, lambda place: self.places.get(place, ())
-        for pair, (subject, term) in enumerate(found[first].tolist()):
-            own = {seed: agrees(term, self.seeds[seed].object_key, around) for seed in self.seeds_of[subject]}
-            if subject != term and (True in own.values() or None not in own.values()):
-                rows += [
-                    (pair, seed, 1 + bool(right))
-                    for seed, right in own.items()
-                    if right or True not in own.values()
-                ]
-        pairs, seeds, outcomes = np.array(rows, np.int64).reshape(-1, 3).T
+        (subjects, terms), (order, own_subjects, own_objects) = found[first].T, self._by_subject
+        low, high = (np.searchsorted(own_subjects, subjects, side) for side in ("left", "right"))
+        sizes = (high - low) * (subjects != terms)
+        pairs = np.repeat(np.arange(len(first)), sizes)
+        places = np.repeat(low - sizes.cumsum() + sizes, sizes) + np.arange(len(pairs))
+        is_right, is_unclear = self._agreement(terms[pairs], own_objects[places])
+        has_right, has_unclear = (
+            np.bincount(pairs, each, len(first))[pairs] > 0 for each in (is_right, is_unclear)
+        )
+        kept = is_right | ~(has_right | has_unclear)
+        pairs, seeds, outcomes = pairs[kept], order[places[kept]], 1 + is_right[kept]
         bound = csr_array((outcomes, (pairs, seeds)), shape=(len(first), len(self.seeds)))[inverse].tocoo()
         return bound.row.astype(np.int64), bound.col.astype(np.int64), bound.data > 1
 

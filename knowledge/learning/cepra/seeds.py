@@ -25,6 +25,7 @@ def read_given_seeds(paths: Sequence[Path], catalogue: Catalogue) -> GivenSeeds:
             sense = catalogue.resolve(row.relation, row.object)
             if isinstance(sense, Special):
                 remedy = "Give it with --isa" if sense is Special.ISA else "Declare it with --relations"
+                remedy += ", or give the file as --graph if it can be trusted"
                 raise BadLine(path, line, f"{row.relation!r} is not a known binary relation. {remedy}")
             subject, object = (row.object, row.subject) if sense.inverse else (row.subject, row.object)
             if fault := sense.relation.value.fault(object):

@@ -55,9 +55,11 @@ def labelled_samples(validator: Validator, rows: Sequence[Labelled]) -> dict[str
     is_open = ~verdicts.because("contradicts_known_fact", "swapped", "not_an_entity")
     is_open &= found.by_text | ~verdicts.because("known_fact")
     is_open[facts.typed] = True
+    is_open |= found.informed & found.graph_rival & ~found.graph_declared_rival  # A high score lifts this.
     deciding = {
         "isa": found.is_typed,
-        "pair": ~found.by_text,
+        "pair": ~found.by_text & ~found.measured,
+        "graph": ~found.by_text,
         "text": ~found.is_typed & ~found.read & ~found.hedged,
         "reader": found.read,
     }

@@ -1,0 +1,1 @@
+"""A triple against the user's own graph."""

@@ -1,0 +1,117 @@
+"""A fact under the snapshot's own names, so that its spellings reach the user's store as one."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.evidence.interface import Facts, Findings, Group, pick
+from tailsieve.knowledge.judging.verdicts import Verdicts
+from tailsieve.knowledge.store import Snapshot
+from tailsieve.knowledge.tables.graph import GRAPH, SYMMETRIC, read_graph_relations
+from tailsieve.knowledge.tables.network import FIRST_RELATION, FIRST_ROLE
+from tailsieve.knowledge.tables.terms import GLOSSARY, Trait, read_tables
+from tailsieve.knowledge.tables.texts import Texts
+from tailsieve.knowledge.tables.vectors import HALF
+from tailsieve.knowledge.text.keys import find_all, term_keys
+from tailsieve.knowledge.text.values import Names
+from tailsieve.schemas.events import Canonical
+
+
+def _put(verdicts: Verdicts, rows: Array, facts: Iterable[Canonical]) -> None:
+    verdicts.canonical[rows] = np.fromiter(facts, object, len(rows))
+
+
+def _or_given(names: list[str], given: Sequence[str]) -> list[str]:
+    return [name or own.strip() for name, own in zip(names, given, strict=True)] if "" in names else names
+
+
+class CanonicalNames:
+    """A name that the snapshot lacks stays as it was given."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._tables, self._graph, relations = (
+            read_tables(snapshot),
+            GRAPH.open(snapshot),
+            read_graph_relations(snapshot),
+        )
+        glossary = GLOSSARY.open(snapshot)
+        self._spellings = glossary and Texts(glossary.name_start, glossary.name_bytes)
+        self._relations = np.array(
+            [("isA", None)] * FIRST_RELATION
+            + [(each.names[0], each.iri) for each in relations[FIRST_RELATION:]],
+            object,
+        )
+
+    def fill(self, facts: Facts, found: Findings, verdicts: Verdicts) -> None:
+        """For every fact of a graph's relation, and for accepted facts of the snapshot's other relations."""
+        is_left = verdicts.decided("accept") & ~found.by_graph & ~found.in_graph
+        if len(rows := np.flatnonzero(found.is_typed & is_left)):
+            self._fill_typed(facts, rows, verdicts)
+        for group in facts.groups:
+            if is_left[group.rows].any():
+                self._fill_pairs(group, np.flatnonzero(is_left[group.rows]), verdicts)
+        if facts.asked:
+            is_met = (found.nodes[:, 0] >= 0) & (found.nodes[:, 1] < FIRST_ROLE) & is_left
+            self._fill_from_graph(
+                facts, found, np.flatnonzero(found.by_graph | found.in_graph | is_met), verdicts
+            )
+
+    def _spelt(self, terms: Array, given: Sequence[str], are_names: Array | bool) -> list[str]:
+        """The snapshot has one spelling for "turkey" and "Turkey", so a name gets its capitals back."""
+        names = self._spellings.pick(terms) if self._spellings else [""] * len(given)
+        for at in np.flatnonzero(are_names & (terms >= 0)).tolist():
+            if names[at].islower():
+                names[at] = names[at].title()
+        return _or_given(names, given)
+
+    def _terms(self, names: Sequence[str]) -> Array:
+        return find_all(self._tables.terms, term_keys(names, self._tables.stems))
+
+    def _fill_typed(self, facts: Facts, rows: Array, verdicts: Verdicts) -> None:
+        subjects, objects = pick(facts.subjects, rows), pick(facts.objects, rows)
+        entities, classes = np.split(self._terms(subjects + objects), 2)
+        are_names = (classes >= 0) & (self._tables.traits[classes, Trait.MEMBER_NAMES] >= HALF)
+        names = (
+            self._spelt(entities, subjects, are_names),
+            ["isA"] * len(rows),
+            self._spelt(classes, objects, False),
+        )
+        _put(verdicts, rows, map(Canonical, *names))
+
+    def _fill_pairs(self, group: Group, items: Array, verdicts: Verdicts) -> None:
+        learned, relation, ends = group.learned, group.learned.relation, []
+        for side, is_common in (
+            (group.subjects, learned.common_subjects),
+            (group.objects, learned.common_objects),
+        ):
+            given = [each.text for each in pick(side, items)]
+            ends.append(
+                self._spelt(self._terms(given), given, not is_common and bool(learned.seeds.get("given")))
+            )
+        if not isinstance(relation.value, Names):
+            ends[1] = [
+                (each.readable and len(each.keys) == 1 and relation.value.spell(each.keys[0])) or each.text
+                for each in pick(group.objects, items)
+            ]
+        pairs = (sorted(pair) if relation.symmetric else pair for pair in zip(*ends, strict=True))
+        _put(verdicts, group.rows[items], (Canonical(one, relation.name, other) for one, other in pairs))
+
+    def _fill_from_graph(self, facts: Facts, found: Findings, rows: Array, verdicts: Verdicts) -> None:
+        assert self._graph and facts.asked
+        (subjects, roles, objects), nodes = found.nodes[rows].T, self._graph.nodes
+        items, names, iris = (
+            np.searchsorted(facts.asked.rows, rows),
+            np.empty((2, len(rows)), object),
+            np.empty((2, len(rows)), object),
+        )
+        for side, (own, given) in enumerate(
+            ((subjects, facts.asked.subjects), (objects, facts.asked.objects))
+        ):
+            names[side] = _or_given(nodes.names.pick(own), pick(given, items))
+            iris[side] = [each or None for each in nodes.iris.pick(own)] if len(nodes.iris.data) else None
+        is_turned, is_either = roles % 2 == 1, self._graph.schema.traits[roles] & SYMMETRIC > 0
+        is_turned[is_either] = names[0, is_either] > names[1, is_either]
+        names, iris = (np.where(is_turned, each[::-1], each).tolist() for each in (names, iris))
+        relations, relation_iris = self._relations[roles // 2].T.tolist()
+        _put(verdicts, rows, map(Canonical, names[0], relations, names[1], iris[0], relation_iris, iris[1]))
