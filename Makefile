@@ -20,7 +20,7 @@ demo: $(INSTALLED) ## Send sample candidates through a worker on a local Kafka
 	@$(BIN)/python -m ops.demo
 
 test: $(INSTALLED) ## Run the tests, on a real Kafka; ARGS go to pytest
-	@ops/install-programs java mvn prometheus openssl
+	@ops/install-programs java mvn prometheus openssl chromium
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: $(INSTALLED) $(MYPY_PATH) ## Check style on all code, and layers and types on the source

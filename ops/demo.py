@@ -6,7 +6,8 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from ops.kafka import Broker, BrokerError
+from ops.jvm import ServerError
+from ops.kafka import Broker
 
 
 def main() -> int:
@@ -16,7 +17,7 @@ def main() -> int:
         print("Starting Apache Kafka on loopback. The first run fetches it with Maven.", flush=True)
         try:
             broker = cleanup.enter_context(Broker(data))
-        except BrokerError as error:
+        except ServerError as error:
             print(f"{error}\nRunning the same worker over files instead.", flush=True)
         else:
             command += ["--bootstrap-servers", broker.address]

@@ -70,13 +70,13 @@ def check_source_text(text: str | None) -> None:
         )
 
 
-def check_count(count: int) -> None:
+def check_count(count: int, most: int) -> None:
     if count == 0:
         raise RefusalError("empty_record", "The record holds no candidate")
-    if count > MAX_CANDIDATES:
+    if count > most:
         raise RefusalError(
             "too_many_candidates",
-            f"{count:,} candidates are over the limit of {MAX_CANDIDATES:,} a record. Split them up",
+            f"{count:,} candidates are over the limit of {most:,} a record. Split them up",
         )
 
 

@@ -3,8 +3,9 @@
 import codecs
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple, cast
 
@@ -16,13 +17,15 @@ from tailsieve.schemas import checks, loose
 from tailsieve.schemas.checks import MAX_GROWTH
 from tailsieve.schemas.dialect import Dialect, Translator
 from tailsieve.schemas.encoding import Format
-from tailsieve.schemas.extractors import SOURCE_TEXT, Fields
+from tailsieve.schemas.extractors import MISSING, SOURCE_TEXT, Fields
 from tailsieve.schemas.faults import UNREADABLE, Fault, RefusalError, diagnose
 from tailsieve.schemas.items import Items, Origin
 from tailsieve.schemas.loose import MSGPACK_ARRAYS, MSGPACK_MAPS
 from tailsieve.schemas.reading import CandidateReader
+from tailsieve.schemas.wrappers import read_leniently, without_prefix
 
 _JSON_SPACE = b" \t\r\n"
+_OPENING = 16  # Bytes, with room for a prefix.
 _TO_SPLIT = ord("[")
 # Over the first bytes of some records: a run of JSON objects, a run of msgpack maps, or any one other.
 _RUNS = re.compile(rb"(?P<json>\{+)|(?P<msgpack>[%b]+)|." % bytes(sorted(MSGPACK_MAPS)), re.DOTALL)
@@ -39,15 +42,21 @@ class _Plain(NamedTuple):
 class RecordDecoder:
     """Reads JSON or msgpack, told apart by the first byte, that holds one candidate or several.
 
-    A record is refused if the fields that its candidates share, counted for each, pass `most_shared` bytes.
+    A record is refused if the fields that its candidates share, counted for each, pass `most_shared` bytes,
+    or if it has over `most_candidates`.
     """
 
     def __init__(
-        self, output: Format = "json", dialect: Dialect | None = None, most_shared: int = sys.maxsize
+        self,
+        output: Format = "json",
+        dialect: Dialect | None = None,
+        most_shared: int = sys.maxsize,
+        most_candidates: int = checks.MAX_CANDIDATES,
     ) -> None:
         dialect = dialect or Dialect()
         self._is_plain, self._translator = dialect.is_plain, Translator(dialect)
         self._reader, self._most_shared = CandidateReader(output), most_shared
+        self._check_count = partial(checks.check_count, most=most_candidates)
         self._json_array = msgspec.json.Decoder(list[Raw]).decode
         self._msgpack_array = msgspec.msgpack.Decoder(list[Raw]).decode
 
@@ -63,9 +72,35 @@ class RecordDecoder:
         It stops once the records that it splits have reached either limit. `apart` has the rows that are
         single items, set apart from their records.
         """
-        items, texts, apart = Items(), list[bytes](), apart or {}
+        items = self._decode(values, most_items, most_bytes, apart or {}, ())
+        # A record that opens like one candidate may have a trailing comma, or be several lines.
+        if loosely := {row for row, fault in items.faults if self._is_mendable(fault)}:
+            items = self._decode(values[: items.records], most_items, most_bytes, apart or {}, loosely)
+        self._name_other_shapes(items, values, apart or {})
+        return items
+
+    def _is_mendable(self, fault: Fault) -> bool:
+        if (
+            self._is_plain
+            and fault.cause == "malformed"
+            and fault.index is None
+            and b"{" in fault.data[:_OPENING]
+        ):
+            with suppress(*UNREADABLE):
+                return bool(read_leniently(fault.data))
+        return False
+
+    def _decode(
+        self,
+        values: Sequence[bytes | None],
+        most_items: int,
+        most_bytes: int,
+        apart: Mapping[int, Origin],
+        loosely: Collection[int],
+    ) -> Items:
+        items, texts = Items(), list[bytes]()
         sources, around = list[Format](), dict[int, str]()
-        for rows, source in self._runs(values, apart):
+        for rows, source in self._runs(values, [*apart, *loosely]):
             if source:
                 whole = cast(list[bytes], values[rows.start : rows.stop])
                 items.rows += rows
@@ -75,7 +110,9 @@ class RecordDecoder:
                 texts += whole
                 sources += [source] * len(rows)
             elif (value := values[rows.start]) is not None:
-                for entry in self._split(value, apart.get(rows.start)):
+                entries = self._split(value, apart.get(rows.start), is_loose=rows.start in loosely)
+                items.deletes += [rows.start] * (not entries)
+                for entry in entries:
                     if isinstance(entry, Fault):
                         items.faults.append((rows.start, entry))
                     else:
@@ -89,15 +126,14 @@ class RecordDecoder:
             if len(texts) + len(items.faults) >= most_items or most_bytes <= 0:
                 break
         self._read(items, texts, sources, around, apart)
-        self._name_other_shapes(items, values, apart)
         return items
 
     def _runs(
-        self, values: Sequence[bytes | None], apart: Mapping[int, Origin]
+        self, values: Sequence[bytes | None], split: Iterable[int]
     ) -> Iterator[tuple[range, Format | None]]:
         """Rows that are each one plain candidate, with their format, or one row that must be split."""
         firsts = bytearray([value[0] if value and self._is_plain else _TO_SPLIT for value in values])
-        for row in apart:
+        for row in split:
             firsts[row] = _TO_SPLIT
         return ((range(*run.span()), cast(Format | None, run.lastgroup)) for run in _RUNS.finditer(firsts))
 
@@ -137,32 +173,41 @@ class RecordDecoder:
             {row: Fault("other_format", advice, value, None) for row, value, advice in advised if advice}
         )
 
-    def _split(self, value: bytes, origin: Origin | None) -> Sequence[_Plain | Fault]:
+    def _split(self, value: bytes, origin: Origin | None, *, is_loose: bool) -> Sequence[_Plain | Fault]:
+        """Nothing, for a delete."""
         try:
             if origin:
                 around = loose.load(origin.shared) if origin.shared else {}
                 if not isinstance(around, dict):
                     raise RefusalError("malformed", "The shared fields are not an object")
                 return [self._translate(loose.load(value), around, loose.format_of(value), origin)]
-            return self._split_own(value) if self._is_plain else self._split_foreign(value)
+            return self._split_own(value, is_loose=is_loose) if self._is_plain else self._split_foreign(value)
         except UNREADABLE as error:
             return [self._fault(error, origin or Origin(value))]
 
-    def _split_own(self, record: bytes) -> list[_Plain]:
+    def _split_own(self, record: bytes, *, is_loose: bool) -> list[_Plain]:
+        text = without_prefix(record).removeprefix(codecs.BOM_UTF8).lstrip(_JSON_SPACE)
         if record and record[0] in MSGPACK_ARRAYS:
             parts = self._split_msgpack(record)
+        elif text.startswith(b"{") and not is_loose:
+            return [_Plain(text, Origin(record))]
         else:
-            text = record.removeprefix(codecs.BOM_UTF8).lstrip(_JSON_SPACE)
-            if text and not text.startswith(b"["):
-                return [_Plain(text, Origin(record))]
-            parts = self._split_json(text) if text else []
-        checks.check_count(len(parts))
+            try:
+                parts = self._json_array(text)
+            except msgspec.DecodeError:
+                if not isinstance(value := self._translator.load(record), list):
+                    return [_Plain(loose.dump(value, "json"), Origin(record))]
+                self._check_count(len(value))
+                parts = [Raw(loose.dump(part, "json")) for part in value]
+        self._check_count(len(parts))
         return [_Plain(data, Origin(data, index)) for index, data in enumerate(map(bytes, parts))]
 
     def _split_foreign(self, record: bytes) -> list[_Plain | Fault]:
-        value, source = loose.load(record) if record.strip() else [], loose.format_of(record)
+        value, source = self._translator.load(record), loose.format_of(record)
+        if value is MISSING:
+            return []
         documents = list(self._translator.split(value))
-        checks.check_count(sum(len(document.items) for document in documents))
+        self._check_count(sum(len(document.items) for document in documents))
         entries: list[_Plain | Fault] = []
         repeated = 0
         for parts, around in documents:
@@ -207,22 +252,14 @@ class RecordDecoder:
 
     def _advice(self, data: bytes, index: int | None) -> str | None:
         with suppress(*UNREADABLE):
-            return self._translator.advice(loose.load(data), is_item=index is not None)
+            return self._translator.advice(self._translator.load(data), is_item=index is not None)
         return None
-
-    def _split_json(self, text: bytes) -> list[Raw]:
-        try:
-            return self._json_array(text)
-        except msgspec.DecodeError:
-            parts = loose.load(text)
-            checks.check_count(len(parts))
-            return [Raw(loose.dump(part, "json")) for part in parts]
 
     def _split_msgpack(self, record: bytes) -> list[Raw]:
         header = msgpack.Unpacker()
         header.feed(record[:5])
         try:
-            checks.check_count(header.read_array_header())
+            self._check_count(header.read_array_header())
         except msgpack.OutOfData as error:
             raise RefusalError("malformed", "Input data was truncated") from error
         return self._msgpack_array(record)

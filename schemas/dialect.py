@@ -13,11 +13,11 @@ from tailsieve.schemas.extractors import (
     SHAPES,
     Fields,
     Fixed,
-    is_graphrag_edge,
     look_up,
     source_text,
 )
 from tailsieve.schemas.faults import RefusalError
+from tailsieve.schemas.wrappers import ENVELOPES, envelope_advice, load_values, opened
 
 REVERB = "reverb"  # A table, which its reader turns into plain candidates.
 FORMATS = (*SHAPES, REVERB)
@@ -31,6 +31,7 @@ class Dialect:
 
     format: str = OWN
     fields: tuple[str, ...] = ()
+    envelope: str | None = None
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
@@ -38,11 +39,15 @@ class Dialect:
                 f"--input-format {self.format!r} is not known. Give one of {', '.join(FORMATS)}, "
                 "or map your own shape with --field."
             )
+        if self.envelope and self.envelope not in ENVELOPES:
+            raise TailsieveError(
+                f"--envelope {self.envelope!r} is not known. Give one of {', '.join(ENVELOPES)}."
+            )
         self.paths()
 
     @property
     def is_plain(self) -> bool:
-        return self.format in (OWN, REVERB) and not self.fields
+        return self.format in (OWN, REVERB) and not (self.fields or self.envelope)
 
     def paths(self) -> dict[str, str | Fixed]:
         paths: dict[str, str | Fixed] = {}
@@ -82,7 +87,7 @@ class Translator:
     """Works on parsed records, and leaves the checking of types and limits to the decoder."""
 
     def __init__(self, dialect: Dialect) -> None:
-        self._format, self._paths = dialect.format, dialect.paths()
+        self._format, self._paths, self._envelope = dialect.format, dialect.paths(), dialect.envelope
         shape, listed = SHAPES.get(dialect.format, SHAPES[OWN]), self._paths.pop(_LIST, None)
         self._shape = shape._replace(
             layouts=[{**layout, **self._paths} for layout in shape.layouts],
@@ -101,6 +106,13 @@ class Translator:
     def column_of(self, name: str) -> str:
         return path if isinstance(path := self._paths.get(name), str) else name
 
+    def load(self, record: bytes) -> Any:
+        """Without its wrappers, and with several values as one array. `MISSING` for a delete."""
+        values = load_values(record) if record.strip() else []
+        if self._envelope and values and not (values := opened(values, self._envelope)):
+            return MISSING
+        return values[0] if len(values) == 1 else [each for value in values for each in _documents(value)]
+
     def split(self, record: Any) -> Iterator[Document]:
         shape = self._shape
         if shape.only_listed and not any(map(shape.fits, _documents(record))):
@@ -109,7 +121,7 @@ class Translator:
             for document in shape.subdivide(whole):
                 if shape.listed is None or not shape.lists(document):
                     yield Document([document], {})
-                elif items := look_up(document, shape.listed):
+                elif items := [*(look_up(document, shape.listed) or ()), *shape.further(document)]:
                     yield Document(items, self._shared(document, shape.listed))
 
     def _shared(self, document: Any, listed: str) -> Fields:
@@ -136,8 +148,9 @@ class Translator:
             value = look_up(item, path)
             if value is MISSING or value is None:
                 value = shared.get(name) if name in self._paths else None
-            if name.endswith("_type") and isinstance(value, str) and value.lower() == self._shape.untyped:
-                value = None
+            is_type = name.endswith("_type") or (name == "object" and isinstance(layout["relation"], Fixed))
+            if is_type and isinstance(value, str):
+                value = self._shape.types.get(value.strip("<>").lower(), value)
             if value is None and name in TERMS:
                 raise RefusalError(
                     "invalid_candidate", f"The {name} is missing: there is nothing at `{path}`"
@@ -154,10 +167,10 @@ class Translator:
         documents = _documents(record)[:_DOCUMENTS_SAMPLED]
         if any(map(self._shape.is_triple if is_item else self._shape.fits, documents)):
             return None
+        if advice := next(filter(None, map(envelope_advice, documents)), None):
+            return advice
         for name, shape in SHAPES.items():
             if any(map(shape.fits, documents)) and (name != self._format or self._paths):
                 remedy = f"Give --input-format {name}{', and no --field' if self._paths else ''}"
                 return f"This has the shape of {shape.title}. {remedy}"
-        if any(map(is_graphrag_edge, documents)):
-            return "GraphRAG's edges have no relation name. Send its entities, with --input-format graphrag"
         return None

@@ -32,6 +32,8 @@ Reason = Literal[
     "graph_match",
     "graph_mismatch",
 ]
+MENTIONED_WITH = "mentionedWith"
+"""The relation of an edge that has no name. It holds if the text names both ends."""
 PROVENANCE = "urn:tailsieve:verdict:"
 """Starts the IRIs with which an export says where a fact came from."""
 

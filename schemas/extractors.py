@@ -1,9 +1,11 @@
 """The shapes in which extractors write their facts."""
 
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from tailsieve.schemas.checks import TERMS
+from tailsieve.schemas.events import MENTIONED_WITH
 
 Fields = dict[Any, Any]
 MISSING: Any = object()
@@ -36,8 +38,10 @@ def look_up(value: Any, path: str | Fixed) -> Any:
     return value
 
 
-def _terms_found(layout: Layout, item: Any) -> int:
-    return sum(look_up(item, layout[term]) is not MISSING for term in TERMS)
+def _terms_found(layout: Layout, item: Any) -> tuple[bool, int]:
+    """Whether it has all three, and how many it has of its own."""
+    found = [look_up(item, path) is not MISSING for term in TERMS if isinstance(path := layout[term], str)]
+    return all(found), sum(found)
 
 
 def common_fields(document: Fields) -> Fields:
@@ -73,17 +77,19 @@ class Shape(NamedTuple):
     only_listed: bool = False
     share: Callable[[Fields], Fields] = common_fields
     subdivide: Callable[[Any], list[Any]] = lambda document: [document]
-    untyped: str | None = None  # The type of a node that has none.
+    further: Callable[[Any], list[Any]] = lambda _: []  # A document's triples beside those listed.
+    types: Mapping[str, str | None] = MappingProxyType({})  # The classes that its tags stand for, if any.
     texts: Sequence[str] = ()
 
     def layout_of(self, item: Any) -> Layout:
-        return max(self.layouts, key=lambda layout: _terms_found(layout, item))
+        whole = (layout for layout in self.layouts if _terms_found(layout, item)[0])
+        return next(whole, None) or max(self.layouts, key=lambda layout: _terms_found(layout, item))
 
     def lists(self, document: Any) -> bool:
         return self.listed is not None and isinstance(look_up(document, self.listed), list | None)
 
     def is_triple(self, item: Any) -> bool:
-        return _terms_found(self.layout_of(item), item) == len(TERMS)
+        return _terms_found(self.layout_of(item), item)[0]
 
     def fits(self, document: Any) -> bool:
         if any(map(self.lists, self.subdivide(document))):
@@ -97,6 +103,65 @@ def _langchain_share(document: Fields) -> Fields:
         name: source[name] for name in ("id", "metadata") if isinstance(source, dict) and source.get(name)
     }
     return source_text(source, "page_content") | ({"record": kept} if kept else {})
+
+
+def _lone_nodes(document: Fields) -> list[Any]:
+    """The nodes that no relationship has, each once. Those of the others are checked as claims."""
+    nodes, relationships = document.get("nodes"), document.get("relationships") or ()
+    linked = {
+        str(look_up(each, end))
+        for each in relationships
+        for end in ("source.id", "target.id", "head", "tail")
+    }
+    lone = (
+        each for each in (nodes if isinstance(nodes, list) else ()) if str(look_up(each, "id")) not in linked
+    )
+    return list(
+        {(str(look_up(each, "id")), str(look_up(each, "type"))): {"node": each} for each in lone}.values()
+    )
+
+
+def _stored_relations(store: Any) -> list[Any]:
+    """LlamaIndex's persisted graph stores, as nodes: one for the relations of each chunk."""
+    if isinstance(simple := look_up(store, "graph_dict"), dict):
+        edges = (
+            (name, edge) for name, own in simple.items() for edge in (own if isinstance(own, list) else [own])
+        )
+        return [
+            {
+                "metadata": {
+                    "relations": [[name, *edge] if isinstance(edge, list) else edge for name, edge in edges]
+                }
+            }
+        ]
+    nodes, relations = look_up(store, "nodes"), look_up(store, "relations")
+    if not (isinstance(nodes, dict) and isinstance(relations, dict)):
+        return [store]
+
+    def node(id: Any) -> Fields:
+        own = nodes.get(str(id))
+        return (
+            {"name": own.get("name", id), "label": own.get("label")}
+            if isinstance(own, dict)
+            else {"name": id}
+        )
+
+    by_chunk: dict[str, list[Any]] = {}
+    for each in relations.values():
+        ends = [node(each.get(end)) for end in ("source_id", "target_id")] if isinstance(each, dict) else []
+        by_chunk.setdefault(str(look_up(each, "properties.triplet_source_id")), []).append(
+            [*ends[:1], each, *ends[1:]]
+        )
+    texts = ((look_up(nodes.get(chunk), "text"), own) for chunk, own in (by_chunk or {"": []}).items())
+    return [{"metadata": {"relations": own}, "text": text} for text, own in texts]
+
+
+def _spacy_relations(found: Any) -> list[Any]:
+    """REBEL's spaCy component keeps them in a map, by the places of their ends."""
+    parts = list(found.values()) if isinstance(found, dict) else []
+    return (
+        parts if parts and all(isinstance(each, dict) and "head_span" in each for each in parts) else [found]
+    )
 
 
 def _llamaindex_share(node: Fields) -> Fields:
@@ -131,6 +196,11 @@ def _layout(subject: str, relation: str | Fixed, object: str, **others: str) -> 
 _NAMED, _IN_ORDER = _layout(*TERMS), _layout("0", "1", "2")
 _HEAD_AND_TAIL = {"subject_type": "head_type", "object_type": "tail_type"}
 _DENIAL = {"negated": "properties.negated"}
+_REBEL_TAGS = {
+    "per": "person", "peop": "person", "org": "organization", "loc": "location", "cel": "celestial body",
+    "dis": "disease", "eve": "event",
+    **dict.fromkeys(("misc", "unk", "other", "concept", "date", "time", "num", "media")),
+}  # fmt: skip
 OWN = "tailsieve"
 SHAPES = {
     OWN: Shape("a plain candidate", [_NAMED]),
@@ -146,10 +216,12 @@ SHAPES = {
                 **_DENIAL,
             ),
             _layout("head", "relation", "tail", **_HEAD_AND_TAIL),
+            _layout("node.id", Fixed("isA"), "node.type"),
         ],
         listed="relationships",
         share=_langchain_share,
-        untyped="node",
+        further=_lone_nodes,
+        types={"node": None},
     ),
     "llamaindex": Shape(
         "LlamaIndex's output",
@@ -167,12 +239,21 @@ SHAPES = {
         ],
         listed="metadata.relations",
         share=_llamaindex_share,
-        untyped="entity",
+        subdivide=_stored_relations,
+        types={"entity": None},
     ),
-    "rebel": Shape("REBEL's output", [_layout("head", "type", "tail", **_HEAD_AND_TAIL)]),
+    "rebel": Shape(
+        "REBEL's output",
+        [_layout("head", "type", "tail", **_HEAD_AND_TAIL), _layout("head_span", "relation", "tail_span")],
+        subdivide=_spacy_relations,
+        types=_REBEL_TAGS,
+    ),
     "graphrag": Shape(
-        "a GraphRAG entity",
-        [_layout(name, Fixed("isA"), "type") for name in ("title", "name")],
+        "GraphRAG's output",
+        [
+            *(_layout(name, Fixed("isA"), "type") for name in ("title", "name")),
+            _layout("source", Fixed(MENTIONED_WITH), "target"),
+        ],
         texts=("description", "text_units", "text_unit", "text"),
     ),
     "corenlp": Shape(
@@ -185,11 +266,3 @@ SHAPES = {
     ),
     "triples": Shape("a list of `triples`", [_IN_ORDER, _NAMED], listed="triples", only_listed=True),
 }
-
-
-def is_graphrag_edge(document: Any) -> bool:
-    return (
-        isinstance(document, dict)
-        and all(isinstance(document.get(name), str) for name in ("source", "target", "description"))
-        and not any(name in document for name in ("relation", "type", "label"))
-    )

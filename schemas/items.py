@@ -36,6 +36,7 @@ class Items:
     candidates: list[Candidate] = field(default_factory=list)
     originals: list[Raw] = field(default_factory=list)
     faults: list[tuple[int, Fault]] = field(default_factory=list)
+    deletes: list[int] = field(default_factory=list)  # The rows whose envelope holds nothing.
 
     def _columns(self) -> tuple[list[Any], ...]:
         return self.rows, self.indexes, self.data, self.shared, self.candidates, self.originals
@@ -71,3 +72,4 @@ class Items:
             for column in self._columns():
                 del column[count:]
             self.faults = [each for each in self.faults if each[0] < records]
+            self.deletes = [row for row in self.deletes if row < records]

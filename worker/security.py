@@ -1,14 +1,18 @@
 """How the worker and the broker prove who they are. Holds where the secrets are, never the secrets."""
 
 import os
+import re
 import ssl
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 
 from tailsieve.schemas.errors import TailsieveError
 
-Mechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"]
+Mechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"]
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_EXTENSIONS = re.compile(r"([A-Za-z]+=[!-+\--~]+(,|$))*")
 
 
 class Secret(str):
@@ -34,19 +38,48 @@ class Security:
     sasl_username: str | None = None
     sasl_password_file: str | None = None
     allow_cleartext_password: bool = False
+    sasl_token_file: str | None = None
+    oauth_token_url: str | None = None
+    oauth_scope: str | None = None
+    sasl_extensions: str | None = None
 
     def __post_init__(self) -> None:
         if (self.tls_key_file or self.tls_key_password_file) and not self.tls_cert_file:
             raise TailsieveError("A client key needs its certificate. Give --tls-cert-file.")
         if (self.sasl_username or self.sasl_password_file) and not self.sasl_mechanism:
-            raise TailsieveError("Give --sasl-mechanism: PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.")
-        if self.sasl_mechanism and not self.sasl_username:
+            raise TailsieveError("Give --sasl-mechanism: PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER.")
+        is_bearer, url = self.sasl_mechanism == "OAUTHBEARER", urlsplit(self.oauth_token_url or "")
+        if (
+            self.sasl_token_file or self.oauth_token_url or self.oauth_scope or self.sasl_extensions
+        ) and not is_bearer:
+            raise TailsieveError("A token and its options need --sasl-mechanism OAUTHBEARER.")
+        if self.sasl_token_file and self.oauth_token_url:
+            raise TailsieveError("Give --sasl-token-file or --oauth-token-url, not both.")
+        if (
+            self.oauth_token_url
+            and url.scheme != "https"
+            and not (url.scheme == "http" and url.hostname in LOOPBACK)
+        ):
+            raise TailsieveError("--oauth-token-url must start with https://, since it is sent the password.")
+        if not _EXTENSIONS.fullmatch(self.sasl_extensions or ""):
+            raise TailsieveError("Write --sasl-extensions as NAME=VALUE,NAME=VALUE.")
+        if self.has_password and not self.sasl_username:
             raise TailsieveError("SASL needs a user. Give --sasl-username.")
-        if self.sasl_mechanism == "PLAIN" and not (self.encrypted or self.allow_cleartext_password):
+        if (self.sasl_mechanism == "PLAIN" or is_bearer) and not (
+            self.encrypted or self.allow_cleartext_password
+        ):
             raise TailsieveError(
-                "SASL PLAIN without TLS shows the password to the network. "
+                f"SASL {self.sasl_mechanism} without TLS shows the password to the network. "
                 "Give --tls, or --allow-cleartext-password."
             )
+
+    @property
+    def has_password(self) -> bool:
+        return self.sasl_mechanism not in (None, "OAUTHBEARER") or bool(self.oauth_token_url)
+
+    @property
+    def extensions(self) -> dict[str, str]:
+        return dict(each.split("=", 1) for each in (self.sasl_extensions or "").split(",") if each)
 
     @property
     def encrypted(self) -> bool:
@@ -59,15 +92,22 @@ class Security:
         return ("SASL_" if self.sasl_mechanism else "") + ("SSL" if self.encrypted else "PLAINTEXT")
 
     def sasl_password(self) -> Secret:
-        password = _read_secret("sasl-password", self.sasl_password_file)
+        password = read_secret("sasl-password", self.sasl_password_file)
         if password is None:
             raise TailsieveError(
                 "SASL needs a password. Set TAILSIEVE_SASL_PASSWORD, or give --sasl-password-file."
             )
         return password
 
+    def sasl_token(self) -> Secret:
+        if (token := read_secret("sasl-token", self.sasl_token_file)) is None:
+            raise TailsieveError(
+                "OAUTHBEARER needs --oauth-token-url, --sasl-token-file or TAILSIEVE_SASL_TOKEN."
+            )
+        return token
+
     def key_password(self) -> Secret | None:
-        return _read_secret("tls-key-password", self.tls_key_password_file)
+        return read_secret("tls-key-password", self.tls_key_password_file)
 
     def tls_context(self) -> ssl.SSLContext:
         """Verifies the broker's certificate, and presents the worker's if it has one."""
@@ -98,11 +138,13 @@ class Security:
         """Raises now what connecting would raise about a file or a variable."""
         if self.encrypted:
             self.tls_context()
-        if self.sasl_mechanism:
+        if self.has_password:
             self.sasl_password()
+        elif self.sasl_mechanism:
+            self.sasl_token()
 
 
-def _read_secret(name: str, file: str | None) -> Secret | None:
+def read_secret(name: str, file: str | None) -> Secret | None:
     """Errors leave the path out, in case the password itself was given in its place."""
     if not file:
         text = os.environ.get("TAILSIEVE_" + name.upper().replace("-", "_"), "")

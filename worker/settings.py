@@ -16,6 +16,7 @@ UNLIMITED = dict.fromkeys(CHANNELS, sys.maxsize)
 """The capacity of outputs that are no topics."""
 LogFormat = Literal["auto", "json", "text"]
 Client = Literal["kafka-python", "librdkafka"]
+Compression = Literal["none", "gzip", "snappy", "lz4", "zstd"]
 Start = Literal["earliest", "latest"]
 
 _TOPIC_NAME = re.compile(r"(?!\.\.?$)[A-Za-z0-9._-]{1,249}")
@@ -65,6 +66,7 @@ class Cluster:
     session_timeout: float = 10
     transaction_timeout: float = 15
     security: Security = field(default_factory=Security)
+    compression: Compression = "lz4"  # Of what is published.
 
     def __post_init__(self) -> None:
         for server in self.servers:

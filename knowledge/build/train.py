@@ -104,10 +104,8 @@ def _add_reader(
     )
 
 
-def _add_labels(
-    snapshot: Snapshot, store: Path, rows: Sequence[Labelled], targets: Targets, *, activate: bool
-) -> Trained:
-    """Labels of an earlier training are replaced."""
+def fit_labels(snapshot: Snapshot, rows: Sequence[Labelled], targets: Targets) -> tuple[Models, list[str]]:
+    """With what it changes, in words. Labels of an earlier training are replaced."""
     stored = models_of(snapshot)
     validator = Validator(snapshot.with_model(Models(stored.unlabelled).encoded()))
     assessed, verdicts = validator.assess([row.candidate for row in rows])
@@ -132,13 +130,19 @@ def _add_labels(
                 else f"are fitted to {len(places):,} labels"
             )
             changes.append(f"The weights for {_JUDGES[name]} {what}. {_thresholds(model)}")
-    manifest = snapshot.manifest
+    return Models(stored.unlabelled, fitted, labels), changes
+
+
+def _add_labels(
+    snapshot: Snapshot, store: Path, rows: Sequence[Labelled], targets: Targets, *, activate: bool
+) -> Trained:
+    (models, changes), manifest = fit_labels(snapshot, rows, targets), snapshot.manifest
     with Draft(store, base=snapshot) as draft:
         published = draft.publish(
-            Models(stored.unlabelled, fitted, labels).encoded(),
+            models.encoded(),
             settings=manifest.settings,
             sources=manifest.sources,
-            counts={**manifest.counts, "labels": len(labels)},
+            counts={**manifest.counts, "labels": len(models.labels)},
             trained=True,
             activate=activate,
         )

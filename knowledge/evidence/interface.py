@@ -121,6 +121,7 @@ class Findings:
     alien_object: Array
     # What kind of candidate it is. A pronoun for a subject is no mistake if the text has it too.
     is_typed: Array
+    is_unnamed: Array
     by_text: Array
     chunked: Array
     by_pronoun: Array

@@ -198,7 +198,8 @@ def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept
         _Rule(found.turned, "reject", "swapped", vetoed),
         _Rule(found.absent, "reject", "unsupported_by_sentence", np.minimum(score, vetoed.clip(0.01))),
         _Rule(found.by_pronoun, "abstain", "not_an_entity", score),
-        *accepting(is_plain & found.sure),
+        *accepting(found.sure & (is_plain | found.is_unnamed)),
+        _Rule(found.is_unnamed, "abstain", "uncertain", doubted),
     ]
     unsure = [
         *accepting(is_said),

@@ -24,7 +24,7 @@ from tailsieve.knowledge.text.keys import word_key
 from tailsieve.knowledge.text.negation import denies_class
 from tailsieve.knowledge.text.placeholders import is_placeholder, is_unfilled
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS, PERSONAL_PRONOUNS
-from tailsieve.schemas.events import Candidate, text_of
+from tailsieve.schemas.events import MENTIONED_WITH, Candidate, text_of
 
 ISA_ROW, NEGATED_ROW, UNKNOWN_ROW = -1, -2, -3
 _ROW_OF = {Special.ISA: ISA_ROW, Special.NEGATED: NEGATED_ROW, Special.UNKNOWN: UNKNOWN_ROW}
@@ -227,6 +227,7 @@ class Resolver:
             found.no_object[rows] = [not each.keys for each in groups[-1].objects]
         found.negated, found.unknown_relation = relations == NEGATED_ROW, (relations == UNKNOWN_ROW) | is_idle
         found.is_typed = relations == ISA_ROW
+        found.is_unnamed = keys == np.uint64(_undeclared_key(MENTIONED_WITH, None))
         with_text = np.flatnonzero(list(map(bool, texts)) & ~found.negated if any(texts) else ())
         found.chunked[with_text] = [texts[row] is not candidates[row].sentence for row in with_text.tolist()]
         is_checked = ~found.is_typed & ~found.negated

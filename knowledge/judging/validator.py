@@ -1,7 +1,7 @@
 """The entry to judging, for Python users and for every command."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -9,16 +9,18 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.blocks import feature_names
 from tailsieve.knowledge.evidence.graph.stage import GraphStage
 from tailsieve.knowledge.evidence.interface import SHOWN, Explained, Findings, Stage
 from tailsieve.knowledge.evidence.isa.stage import IsaStage
 from tailsieve.knowledge.evidence.known.stage import KnownFactStage
-from tailsieve.knowledge.evidence.labels.stage import LabelStage
+from tailsieve.knowledge.evidence.labels.stage import LabelStage, label_keys
 from tailsieve.knowledge.evidence.pair.stage import PairStage
 from tailsieve.knowledge.evidence.reader.stage import ReaderStage
 from tailsieve.knowledge.evidence.sentence.stage import TextStage
 from tailsieve.knowledge.judging.canonical import CanonicalNames
+from tailsieve.knowledge.judging.documents import Document, filter_documents
 from tailsieve.knowledge.judging.order import Assessed, is_reversed, scores_higher, worth_turning
 from tailsieve.knowledge.judging.policy import BY_KNOWLEDGE, LEVELS, SCORES, Scores, decide
 from tailsieve.knowledge.judging.resolving import Resolved, Resolver
@@ -30,7 +32,7 @@ from tailsieve.knowledge.tables.fitted import models_of
 from tailsieve.knowledge.tables.graph_names import nearest_name
 from tailsieve.schemas.checks import MAX_TERM, TERMS, as_candidate
 from tailsieve.schemas.errors import TailsieveError
-from tailsieve.schemas.events import Candidate, Verdict
+from tailsieve.schemas.events import Candidate, Decision, Verdict
 from tailsieve.schemas.faults import RefusalError
 
 STAGES: tuple[type[Stage], ...] = (IsaStage, PairStage, KnownFactStage, GraphStage, TextStage, LabelStage)
@@ -136,6 +138,18 @@ class Validator:
                 verdict.candidate = item
         return verdicts
 
+    def filter_documents(
+        self, documents: Iterable[Document], keep: Collection[Decision] = ("accept",)
+    ) -> list[Document]:
+        """Copies of LangChain's `GraphDocument`s, with only the facts whose decision is one to keep."""
+        return filter_documents(self.judge, documents, keep)
+
+    def fact_keys(self, candidates: Sequence[Candidate]) -> tuple[Array, Array]:
+        """The key under which a label holds for each fact in any text, and that for its own text alone."""
+        return label_keys(
+            self._resolver.facts(self._resolver.resolve(candidates))[0], self._resolver.tables.stems
+        )
+
     def judge_columns(self, candidates: Sequence[Candidate]) -> Verdicts:
         assessed, verdicts = self.assess(candidates)
         self._canonical.fill(assessed.facts, assessed.found, verdicts)
@@ -161,7 +175,7 @@ class Validator:
         )
         verdicts.evidence[:], verdicts.undeclared[:] = (
             found.shown.astype(np.float64).round(3),
-            found.unknown_relation & ~found.by_graph,
+            found.unknown_relation & ~found.by_graph & ~found.is_unnamed,
         )
         verdicts.spans[:], verdicts.by_text[:], verdicts.read[:] = found.spans, found.by_text, found.read
         inverse = np.flatnonzero(resolved.inverse)

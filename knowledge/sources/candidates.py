@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -17,21 +18,30 @@ from tailsieve.knowledge.sources.lines import (
     read_lines,
     too_long,
 )
-from tailsieve.knowledge.sources.rows import SEPARATORS, Opening, Row
+from tailsieve.knowledge.sources.parquet import PARQUET_SUFFIXES, parquet_rows
+from tailsieve.knowledge.sources.rows import SEPARATORS, Opening, Row, plain_heading
 from tailsieve.knowledge.sources.tables import read_candidate_rows
 from tailsieve.schemas.checks import brackets_of
 from tailsieve.schemas.dialect import REVERB, Dialect, Translator
+from tailsieve.schemas.events import Candidate
 
 Records = Iterator[tuple[int, bytes] | BadLine]
-_OPENS_JSON = re.compile(r'\s*(\{|\[\s*([\[{"\]]|$))')
+_OPENS_JSON = re.compile(r'\s*(\{|"\s*[\[{]\s*[\\\[{]|\[\s*([\[{"\]]|$))')
+_ONE_RECORD = re.compile(r"\0\0|\s*(```|<think)")  # A topic's value, or a language model's answer.
 
 
 def read_candidate_records(path: Path, dialect: Dialect) -> Records:
     """Stream each record with its line number. JSON is passed on unchecked, for the record decoder."""
+    if path.suffix.lower() in PARQUET_SUFFIXES:
+        yield from _parquet_records(path, Translator(dialect))
+        return
     opening, suffix = Opening(path, read_lines(path)), content_suffix(path)
     if (found := next(opening.filled(), None)) is None:
         return
     number, first = found
+    if _ONE_RECORD.match(first):
+        yield number, "".join(opening.lines_from(number)).encode(errors="surrogateescape")
+        return
     if "\0" in first:
         raise BadLine(path, number, NOT_UTF8)
     if dialect.format == REVERB:
@@ -48,6 +58,19 @@ def read_candidate_records(path: Path, dialect: Dialect) -> Records:
         filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
         for number, record in _joined(path, filled) if is_indented else filled:
             yield number, record.rstrip(b"\r\n")
+
+
+def _parquet_records(path: Path, translator: Translator) -> Records:
+    """A row's lists and structs stay as they are, and its known columns match in any case."""
+    ours = {plain_heading(name): name for name in (*Candidate.__struct_fields__, *translator.other_columns())}
+    name_of = cache(lambda heading: ours.get(plain_heading(heading), heading))
+    for number, row in enumerate(parquet_rows(path), 1):
+        yield (
+            number,
+            msgspec.json.encode(
+                {name_of(name): cell for name, cell in row.items() if cell is not None}, enc_hook=str
+            ),
+        )
 
 
 def _is_table(suffix: str, opening: Opening) -> bool:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from tailsieve.knowledge.sources import lines
 from tailsieve.knowledge.sources.lines import NOT_UTF8, BadLine, content_suffix, is_utf8
+from tailsieve.knowledge.sources.parquet import PARQUET_SUFFIXES, parquet_rows
 
 SHARD_CHARACTERS = 4_000_000
 _LONGEST_DOCUMENT = 500_000
@@ -43,6 +44,13 @@ def _break(text: str, start: int, end: int) -> int:
 
 def read_documents(path: Path) -> Iterator[Document]:
     """Stream a corpus. It is JSON Lines if its name says so, or if it starts with `{"`."""
+    if path.suffix.lower() in PARQUET_SUFFIXES:
+        for number, row in enumerate(parquet_rows(path), 1):
+            try:
+                yield msgspec.convert(row, Document)
+            except msgspec.ValidationError as error:
+                raise BadLine(path, number, f"expected a row with `text` ({error})") from error
+        return
     is_json = True if content_suffix(path) in JSON_SUFFIXES else None
     for number, line, goes_on in _bounded_lines(path):
         text = line.strip()

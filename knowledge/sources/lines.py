@@ -9,6 +9,7 @@ from typing import Any
 
 from xopen import xopen
 
+from tailsieve.knowledge.sources.parquet import PARQUET_SUFFIXES, parquet_lines
 from tailsieve.schemas.errors import TailsieveError
 
 STDIN = Path("-")
@@ -54,6 +55,9 @@ def read_pieces(path: Path) -> Iterator[str]:
 
     Invalid bytes are kept as escapes, so that the caller can name their line: see `is_utf8`.
     """
+    if path.suffix.lower() in PARQUET_SUFFIXES:
+        yield from parquet_lines(path)
+        return
     with opened(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
         yield from iter(partial(file.readline, LONGEST_LINE + 1), "")
 

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 SEPARATORS = "\t;,|"
 _TITLE_LINES, _TITLE_CHARACTERS = 20, 100_000  # How far down a header is looked for.
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".parquet"}
+_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
 
 
 class Row(Struct, frozen=True):

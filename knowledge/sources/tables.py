@@ -1,5 +1,6 @@
 """Tables of seeds, labels and candidates. No row is ever dropped in silence."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -17,6 +18,7 @@ from tailsieve.schemas.events import Candidate, Triple
 from tailsieve.schemas.faults import RefusalError
 
 _Readers = dict[str, Callable[[str], Any]]
+_NOT_TEXT = re.compile(r"'*(?:[-=+@]|\d{5}$|\d\d?(?:[-./]\d\d?[-./]|[-/ ][A-Za-z]+[-/ ]\d\d$))")
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,23 @@ def read_seeds(path: Path) -> list[tuple[int, Triple]]:
 def read_labels(path: Path) -> list[Labelled]:
     """Read a triple, its `label` and an optional `sentence`; other columns are ignored."""
     return [
-        Labelled(_candidate(row), row.fields["label"], f"{path}, line {row.line}")
+        Labelled(_candidate(_unmarked(row)), row.fields["label"], f"{path}, line {row.line}")
         for row in _whole_table(path, {"label": read_label})
     ]
+
+
+def as_cell(text: str) -> str:
+    """With an apostrophe before what a spreadsheet would run, or what would be read as an unclear date."""
+    return f"'{text}" if _NOT_TEXT.match(text) else text
+
+
+def _unmarked(row: Row) -> Row:
+    marked = {
+        name: cell[1:]
+        for name, cell in row.fields.items()
+        if isinstance(cell, str) and cell[0] == "'" and _NOT_TEXT.match(cell[1:])
+    }
+    return Row(row.line, row.fields | marked)
 
 
 def read_candidate_rows(path: Path, lines: Iterable[str], translator: Translator) -> Iterator[Row | BadLine]:

@@ -17,7 +17,8 @@ from ops.chaos.faults import Faults
 from ops.chaos.stream import CLASSES, CODECS, Stream
 from ops.chaos.waiting import ChaosError, require, within
 from ops.chaos.workers import WorkerProcess
-from ops.kafka import BrokerError, ThreeNodes
+from ops.jvm import ServerError
+from ops.kafka import ThreeNodes
 from tailsieve.knowledge import Validator
 from tailsieve.knowledge.build import Recipe, build_snapshot
 
@@ -131,7 +132,7 @@ def main() -> None:
     print(f"Starting three Kafka nodes. Logs and data: {folder}", flush=True)
     try:
         passed = run(options, folder)
-    except (BrokerError, ChaosError, KeyboardInterrupt) as error:
+    except (ServerError, ChaosError, KeyboardInterrupt) as error:
         print(str(error) or "Interrupted.")
         passed = False
     if not passed:

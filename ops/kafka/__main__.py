@@ -6,7 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ops.kafka.broker import Broker, BrokerError
+from ops.jvm import ServerError
+from ops.kafka.broker import Broker
 
 
 def main() -> None:
@@ -28,7 +29,7 @@ def main() -> None:
             print(f"Kafka is ready on {broker.address}. Log: {broker.log}. Ctrl-C stops it.", flush=True)
             status = broker.wait()
             sys.exit(f"Kafka exited with status {status}:\n{broker.log.read_text()[-3000:]}")
-    except BrokerError as error:
+    except ServerError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         print("Kafka stopped.")

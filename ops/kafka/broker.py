@@ -1,29 +1,21 @@
 """Fetches Apache Kafka with Maven and runs it in KRaft mode. Needs only the standard library."""
 
 import base64
-import hashlib
-import os
-import shutil
 import socket
 import subprocess
-import tempfile
 import time
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
+from ops.jvm import ServerError, java_command, run
+
 HOST = "127.0.0.1"
 POM = Path(__file__).with_name("pom.xml")
-CACHE = Path(__file__).resolve().parents[2] / ".cache" / "kafka"
-JVM_OPTIONS = ["-Xms64m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 READY_LINE = "Kafka Server started"
 START_SECONDS = 120
 STOP_SECONDS = 30
-
-
-class BrokerError(Exception):
-    """The broker could not be fetched or started. The message says what to do."""
 
 
 def free_port() -> int:
@@ -35,24 +27,6 @@ def free_port() -> int:
 
 def new_cluster_id() -> str:
     return base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-
-
-def fetch_jars() -> Path:
-    """The folder of the broker's jars, fetched once for each version of pom.xml."""
-    jars = CACHE / hashlib.sha256(POM.read_bytes()).hexdigest()[:12]
-    if jars.is_dir():
-        return jars
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-        partial = Path(scratch, "jars")
-        goal = ["dependency:copy-dependencies", f"-DoutputDirectory={partial}"]
-        _run([_program("mvn"), "-B", "-q", "-f", str(POM), *goal], "Maven could not fetch Kafka")
-        try:
-            partial.rename(jars)
-        except OSError:
-            if not jars.is_dir():  # Otherwise another process fetched them first.
-                raise
-    return jars
 
 
 class Broker:
@@ -79,7 +53,7 @@ class Broker:
 
     def start(self) -> None:
         """Starts the broker, and returns once it serves clients."""
-        java = [_program("java"), *JVM_OPTIONS, "-cp", f"{fetch_jars()}{os.sep}*"]
+        java = java_command(POM)
         self._check_port()
         self.data.mkdir(parents=True, exist_ok=True)
         config = self.data / "server.properties"
@@ -92,7 +66,7 @@ class Broker:
                 "-c",
                 str(config),
             ]
-            _run([*java, *tool], f"Kafka (which needs Java 17 or later) could not format {self.data}")
+            run([*java, *tool], f"Kafka (which needs Java 17 or later) could not format {self.data}")
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(
                 [*java, "kafka.Kafka", str(config)], stdin=subprocess.DEVNULL, stdout=log, stderr=log
@@ -133,7 +107,7 @@ class Broker:
         try:
             socket.create_server((HOST, self.port)).close()
         except (OSError, OverflowError) as error:
-            raise BrokerError(f"Cannot listen on {self.address}: {error}. Choose another port.") from error
+            raise ServerError(f"Cannot listen on {self.address}: {error}. Choose another port.") from error
 
     def _config(self) -> dict[str, str]:
         controller = f"{HOST}:{free_port()}"
@@ -165,21 +139,5 @@ class Broker:
         deadline = time.monotonic() + START_SECONDS
         while READY_LINE not in (log := self.log.read_text(errors="replace")):
             if process.poll() is not None or time.monotonic() > deadline:
-                raise BrokerError(f"Kafka did not start. The end of {self.log}:\n{log[-3000:]}")
+                raise ServerError(f"Kafka did not start. The end of {self.log}:\n{log[-3000:]}")
             time.sleep(0.1)
-
-
-def _program(name: str) -> str:
-    path = shutil.which(name)
-    if path is None:
-        raise BrokerError(
-            f"`{name}` is not installed. A local Kafka needs Java 17 or later and Maven: "
-            "`apt install default-jre-headless maven` or `brew install maven`."
-        )
-    return path
-
-
-def _run(command: list[str], failure: str) -> None:
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode:
-        raise BrokerError(f"{failure}:\n{(result.stdout + result.stderr)[-3000:]}")

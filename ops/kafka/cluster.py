@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from ops.kafka.broker import HOST, Broker, BrokerError, new_cluster_id
+from ops.jvm import ServerError
+from ops.kafka.broker import HOST, Broker, new_cluster_id
 
 NODES = (1, 2, 3)
 REPLICATED = {
@@ -74,4 +75,4 @@ def _lasting_ports(count: int) -> list[int]:
             ports.append(port)
         if len(ports) == count:
             return ports
-    raise BrokerError("Found too few free ports from 20000 to 32000.")
+    raise ServerError("Found too few free ports from 20000 to 32000.")

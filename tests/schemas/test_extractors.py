@@ -194,12 +194,6 @@ def test_a_record_with_no_triple_is_accounted_for(name, record):
     assert [fault.cause for fault in decode(record, name)] == ["empty_record"]
 
 
-@pytest.mark.parametrize("name", SHAPES)
-def test_a_graphrag_edge_is_explained(name):
-    [fault] = decode({"source": "A", "target": "B", "description": "A knows B.", "source_id": "chunk"}, name)
-    assert "no relation name" in fault.detail
-
-
 def test_fields_map_any_other_shape():
     record = {"head": {"text": "otter"}, "subject": "zoology", "spans": [{"label": "animal"}], "id": "x"}
     [item] = decode(record, "tailsieve", "subject=head.text", "relation:=isA", "Object = spans.0.label")

@@ -1,9 +1,14 @@
 """TLS, mutual TLS and SASL, on one real broker with a listener for each."""
 
+import base64
+import json
 import logging
 import pickle
 import subprocess
+import threading
+import time
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from kafka.admin import (
@@ -79,7 +84,11 @@ def ports(keys):
         "listener.name.login.plain.sasl.jaas.config": plain,
         "listener.name.login.scram-sha-256.sasl.jaas.config": scram,
         "listener.name.login.scram-sha-512.sasl.jaas.config": scram,
-        "listener.name.clear.sasl.enabled.mechanisms": "PLAIN",
+        "listener.name.clear.sasl.enabled.mechanisms": "PLAIN,OAUTHBEARER",
+        "listener.name.clear.oauthbearer.sasl.jaas.config": module(
+            "oauthbearer.OAuthBearer", 'unsecuredLoginStringClaim_sub="broker"'
+        ),
+        "listener.name.clear.oauthbearer.connections.max.reauth.ms": "60000",
         "listener.name.clear.plain.sasl.jaas.config": plain,
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "allow.everyone.if.no.acl.found": "true",
@@ -183,3 +192,80 @@ def test_a_worker_that_may_not_keep_its_owners_warns_and_runs(reach, monkeypatch
         assert stream.ids() == [0]
     assert "a second group on these outputs would not be refused" in caplog.text
     assert "Without DescribeConfigs" in caplog.text
+
+
+def token_for(seconds):
+    """Unsigned, which the broker's own test validator takes. It does check the time."""
+    parts = {"alg": "none"}, {"sub": "sieve", "iat": time.time(), "exp": time.time() + seconds}
+    return "".join(
+        base64.urlsafe_b64encode(json.dumps(each).encode()).decode().rstrip("=") + "." for each in parts
+    )
+
+
+@pytest.fixture
+def issuer():
+    """Gives tokens of eight seconds, for the right client credentials."""
+    issued, login = [], "Basic " + base64.b64encode(f"sieve:{PASSWORD}".encode()).decode()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            is_right = (
+                self.rfile.read(int(self.headers["Content-Length"])) == b"grant_type=client_credentials"
+            )
+            self.send_response(200 if is_right and self.headers["Authorization"] == login else 401)
+            self.end_headers()
+            issued.append(token_for(8))
+            self.wfile.write(json.dumps({"access_token": issued[-1], "expires_in": 8}).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/token", issued
+        server.shutdown()
+
+
+@pytest.mark.parametrize("client", ["kafka-python", "librdkafka"])
+def test_a_worker_outlives_its_tokens(reach, issuer, client, monkeypatch, caplog):
+    monkeypatch.setenv("TAILSIEVE_SASL_PASSWORD", PASSWORD)
+    url, issued = issuer
+    cluster = reach(
+        "CLEAR",
+        login("OAUTHBEARER", oauth_token_url=url, sasl_extensions="pool=a", allow_cleartext_password=True),
+    )
+    with closing(KafkaStream(reach("PLAINTEXT", {}).bootstrap_servers, client)) as stream:
+        with stream.create().open(cluster=cluster) as transport:
+            worker = Worker(transport, ObjectJudge())
+            sent, first_expiry = 0, time.time() + 8
+            while not sent or time.time() < first_expiry + 2:
+                stream.feed(facts([sent]))
+                worker.run(until_drained=True)
+                sent += 1
+        assert stream.ids() == list(range(sent)) and len(issued) > 1
+    assert not any(secret in caplog.text for secret in (PASSWORD, *issued))
+
+
+def test_a_token_file_is_read_at_each_login(reach, issuer, tmp_path, monkeypatch):
+    options = {"sasl_mechanism": "OAUTHBEARER", "allow_cleartext_password": True}
+    cluster = reach("CLEAR", options | {"sasl_token_file": str(tmp_path / "token")})
+    (tmp_path / "token").write_text(token_for(-60))
+    with pytest.raises(TailsieveError, match="refused the login"):
+        admin_client(cluster)
+    (tmp_path / "token").write_text(token_for(60))
+    admin_client(cluster).close()
+    monkeypatch.setenv("TAILSIEVE_SASL_PASSWORD", "wrong-horse")
+    with pytest.raises(TailsieveError, match="gave no token"):
+        admin_client(reach("CLEAR", options | {"oauth_token_url": issuer[0], "sasl_username": "sieve"}))
+    with pytest.raises(TailsieveError, match="without TLS"):
+        Security(sasl_mechanism="OAUTHBEARER")
+
+
+@pytest.mark.parametrize("client", ["kafka-python", "librdkafka"])
+@pytest.mark.parametrize(("name", "code"), [("none", 0), ("gzip", 1), ("zstd", 4)])
+def test_the_outputs_have_the_chosen_codec(ports, keys, client, name, code):
+    address = f"127.0.0.1:{ports['PLAINTEXT']}"
+    with closing(KafkaStream(address, client)) as stream:
+        stream.create().feed(facts(range(50)))
+        with stream.open(cluster=Cluster(address, compression=name)) as transport:
+            Worker(transport, ObjectJudge()).run(until_drained=True)
+        assert stream.ids() == list(range(50))
+    (segment,) = (keys / "kafka" / "logs" / f"{stream.topic}.accepted-0").glob("*.log")
+    assert segment.read_bytes()[22] & 7 == code  # The low byte of the first batch's attributes.

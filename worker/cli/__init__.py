@@ -24,6 +24,8 @@ COMMANDS = {
     "judge": "judge",
     "explain": "explain",
     "unknowns": "unknowns",
+    "review": "review",
+    "export": "export",
     "evaluate": "evaluate",
     "graph": "graph",
     "patterns": "patterns",

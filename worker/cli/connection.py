@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from tailsieve.worker.cli.groups import setting
 from tailsieve.worker.security import Mechanism, Security
-from tailsieve.worker.settings import Cluster
+from tailsieve.worker.settings import Cluster, Compression
 
 
 def _secure(name: str, text: str, **details: Any) -> Any:
@@ -28,6 +28,9 @@ class ConnectionOptions:
     transaction_timeout: Annotated[
         float, setting("transaction-timeout", "Seconds until an unfinished batch is aborted.")
     ] = Cluster.transaction_timeout
+    compression: Annotated[Compression, setting("compression", "The codec of what is published.")] = (
+        Cluster.compression
+    )
     tls: Annotated[bool, _secure("tls", "Use TLS. Any other --tls option implies it.")] = False
     tls_ca_file: Annotated[
         str | None, _file("tls-ca-file", "The authorities to trust, in place of the system's.")
@@ -42,21 +45,35 @@ class ConnectionOptions:
     ] = False
     sasl_mechanism: Annotated[
         Mechanism | None,
-        _secure("sasl-mechanism", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.", metavar="NAME"),
+        _secure("sasl-mechanism", "PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER.", metavar="NAME"),
     ] = None
     sasl_username: Annotated[str | None, _secure("sasl-username", "The user to log in as.")] = None
     sasl_password_file: Annotated[
         str | None, _file("sasl-password-file", "Holds the password. Or TAILSIEVE_SASL_PASSWORD.")
     ] = None
     allow_cleartext_password: Annotated[
-        bool, _secure("allow-cleartext-password", "Allow SASL PLAIN without TLS.")
+        bool, _secure("allow-cleartext-password", "Allow PLAIN or OAUTHBEARER without TLS.")
     ] = False
+    sasl_token_file: Annotated[
+        str | None,
+        _file("sasl-token-file", "Holds a bearer token, and is read at each login. Or TAILSIEVE_SASL_TOKEN."),
+    ] = None
+    oauth_token_url: Annotated[
+        str | None,
+        _secure(
+            "oauth-token-url", "Gives tokens for the user and password, as client credentials.", metavar="URL"
+        ),
+    ] = None
+    oauth_scope: Annotated[str | None, _secure("oauth-scope", "The scope to ask for.")] = None
+    sasl_extensions: Annotated[
+        str | None, _secure("sasl-extensions", "Sent with a token, as NAME=VALUE,NAME=VALUE.")
+    ] = None
 
     def cluster(self) -> Cluster:
         security = Security(**{field.name: getattr(self, field.name) for field in fields(Security)})
         security.check()
         timeouts = self.connect_timeout, self.session_timeout, self.transaction_timeout
-        return Cluster(self.bootstrap_servers, *timeouts, security)
+        return Cluster(self.bootstrap_servers, *timeouts, security, self.compression)
 
 
 @dataclass(frozen=True)

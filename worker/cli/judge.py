@@ -17,7 +17,7 @@ from tailsieve.worker.settings import BatchLimit
 def judge(
     *,
     file: Annotated[
-        Path, typer.Argument(help="JSON, JSON Lines, or TSV or CSV with a header. `-` is stdin.")
+        Path, typer.Argument(help="JSON, JSON Lines, Parquet, or TSV or CSV with a header. `-` is stdin.")
     ],
     snapshot: SnapshotOption,
     shape: InputOptions,

@@ -8,6 +8,7 @@ import typer
 
 from tailsieve.schemas.dialect import FORMATS, REVERB, Dialect
 from tailsieve.schemas.errors import TailsieveError
+from tailsieve.schemas.wrappers import ENVELOPES
 from tailsieve.worker.cli.config import worker_config
 from tailsieve.worker.cli.groups import setting
 
@@ -27,7 +28,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SharedConfigOption = Annotated[
     Path | None,
     worker_config(
-        ("snapshot", "no_abstain", "input_format", "field").__contains__,
+        ("snapshot", "no_abstain", "input_format", "field", "envelope").__contains__,
         "The worker's TOML file, for its snapshot and how it reads and judges.",
     ),
 ]
@@ -49,9 +50,17 @@ class InputOptions:
             metavar="NAME=PATH",
         ),
     ] = None
+    envelope: Annotated[
+        str | None,
+        setting("envelope", f"What each record is wrapped in: {', '.join(ENVELOPES)}.", metavar="NAME"),
+    ] = None
 
     def dialect(self) -> Dialect:
-        return Dialect(self.input_format.strip().lower(), tuple(self.field or ()))
+        return Dialect(
+            self.input_format.strip().lower(),
+            tuple(self.field or ()),
+            self.envelope and self.envelope.strip().lower(),
+        )
 
     def topic_dialect(self) -> Dialect:
         if (dialect := self.dialect()).format == REVERB:

@@ -68,7 +68,8 @@ def replay(
 ) -> None:
     """Judge a range of a topic, exactly once, without touching the live group."""
     cluster, service = connection.cluster(), serving.service(shape.topic_dialect())
-    shape_given = service.dialect.format, " ".join(sorted(service.dialect.fields))
+    wrapped = f" --envelope {service.dialect.envelope}" if service.dialect.envelope else ""
+    shape_given = service.dialect.format + wrapped, " ".join(sorted(service.dialect.fields))
     request = Request(since, until, output_prefix, service.output_format, service.no_abstain, *shape_given)
     start_logging(service.log_format)
     with stop_on_signal(service.shutdown_timeout) as stopping, progress_bar() as progress:

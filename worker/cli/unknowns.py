@@ -1,58 +1,22 @@
 """`tailsieve unknowns`: what to add to a snapshot next."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tailsieve.schemas.dialect import Dialect
-from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.cli.connection import OptionalConnectionOptions
 from tailsieve.worker.cli.groups import with_groups
 from tailsieve.worker.cli.options import InputOptions, JsonOption, SnapshotOption, WorkerConfigOption
-from tailsieve.worker.cli.progress import Bar, progress_bar
+from tailsieve.worker.cli.progress import progress_bar
 from tailsieve.worker.cli.serving import TopicSetting
+from tailsieve.worker.cli.source import RangeOptions
 from tailsieve.worker.cli.terminal import echo, echo_json, print_table
-from tailsieve.worker.settings import BatchLimit, Cluster, Route
+from tailsieve.worker.settings import Route
 
 if TYPE_CHECKING:
-    from tailsieve.worker.stream.batch import Batch
-    from tailsieve.worker.stream.pacing import Judge
     from tailsieve.worker.stream.unknowns import Unknowns
-
-_Batches = Iterator["Batch | str"]  # A text tells of something unreadable.
-
-
-def _of_file(judge: "Judge", file: Path, dialect: Dialect, progress: Bar) -> _Batches:
-    from tailsieve.knowledge.sources.lines import BadLine
-    from tailsieve.worker.stream.file_records import judge_file
-
-    progress.stage(f"Reading {file.name}")
-    for judged in judge_file(judge, file, dialect, BatchLimit()):
-        yield str(judged) if isinstance(judged, BadLine) else judged
-
-
-def _of_topic(
-    judge: "Judge",
-    cluster: Cluster,
-    topic: str,
-    bounds: tuple[str | None, str | None],
-    dialect: Dialect,
-    progress: Bar,
-) -> _Batches:
-    from tailsieve.worker.stream.batch import Sieve
-    from tailsieve.worker.transports.kafka.ranges import fix_range, read_range
-
-    starts, ends = fix_range(cluster, topic, *bounds)
-    progress.stage(f"Reading {topic}", sum(ends.values()) - sum(starts.values()))
-    for batch in Sieve(judge, dialect=dialect).batches(
-        read_range(cluster, topic, starts, ends), BatchLimit()
-    ):
-        yield batch
-        for row, fault in batch.items.faults:
-            partition, offset = batch.records.partitions[row], batch.records.offsets[row]
-            yield f"partition {partition}, offset {offset}: {fault.detail}."
 
 
 def _show(found: "Unknowns", limit: int, nearest: Callable[[str], str | None], *, as_json: bool) -> None:
@@ -92,10 +56,7 @@ def unknowns(
     limit: Annotated[int, typer.Option(min=1, help="The most names of each kind to show.")] = 20,
     as_json: JsonOption = False,
     topic: TopicSetting = Route.topic,
-    since: Annotated[
-        str | None, typer.Option("--from", help="In the topic: a time, '7d ago' or an offset.")
-    ] = None,
-    until: Annotated[str | None, typer.Option("--to", help="The same; exclusive.")] = None,
+    bounds: RangeOptions,
     connection: OptionalConnectionOptions,
     config: WorkerConfigOption = None,
 ) -> None:
@@ -104,22 +65,15 @@ def unknowns(
     It joins no group and publishes nothing.
     """
     from tailsieve.knowledge import Validator
+    from tailsieve.worker.stream.stored import judge_lots
     from tailsieve.worker.stream.unknowns import Unknowns
 
-    if not file and not connection.bootstrap_servers:
-        raise TailsieveError("Name a file of candidates, or a topic with --bootstrap-servers and --topic.")
-    if file and (since or until):
-        raise TailsieveError("--from and --to are for a topic. Leave out the file, or them.")
     dialect, first_fault = shape.dialect() if file else shape.topic_dialect(), ""
+    lots = bounds.lots(file, connection, Route(topic).topic, dialect)
     validator, found = Validator.open(snapshot), Unknowns()
     with progress_bar() as progress:
-        for judged in (
-            _of_file(validator, file, dialect, progress)
-            if file
-            else _of_topic(
-                validator, connection.cluster(), Route(topic).topic, (since, until), dialect, progress
-            )
-        ):
+        progress.stage(f"Reading {file.name if file else topic}")
+        for judged in judge_lots(validator, lots, dialect):
             if isinstance(judged, str):
                 found.unreadable += 1
                 first_fault = first_fault or judged

@@ -55,10 +55,14 @@ class Sieve:
         dialect: Dialect | None = None,
         *,
         most_output: int = checks.MAX_OUTPUT,
+        most_candidates: int = checks.MAX_CANDIDATES,
         timed: Callable[[Step], AbstractContextManager[object]] = nullcontext,
     ) -> None:
         self._judges = judge if callable(judge) else lambda: judge
-        self._decoder, self._encoder = RecordDecoder(output, dialect, most_output), OutputEncoder(output)
+        self._decoder, self._encoder = (
+            RecordDecoder(output, dialect, most_output, most_candidates),
+            OutputEncoder(output),
+        )
         self._most_output, self._timed, self._pacer = most_output, timed, Pacer()
 
     def sift(
@@ -122,7 +126,7 @@ class Sieve:
             outputs = outputs.where(fits)
         if items.faults:
             outputs += self._encoder.letters(records, envelopes, items.faults, capacity["dead-letters"])
-        tally.records, tally.tombstones = len(records), records.values.count(None)
+        tally.records, tally.tombstones = len(records), records.values.count(None) + len(items.deletes)
         tally.count_verdicts(verdicts.outcomes[fits])
         tally.dead_letters.update(fault.cause for _, fault in items.faults)
         return Batch(records, items, verdicts, outputs, tally)

@@ -19,8 +19,8 @@ SOURCE_TOPIC = "input"
 
 def judge_file(judge: Judge, file: Path, dialect: Dialect, limit: BatchLimit) -> Iterator[Batch | BadLine]:
     """Each batch, and after it the rows and items that could not be read. A record's offset is its line."""
-    sieve = Sieve(judge, dialect=dialect, most_output=sys.maxsize)
-    for lines, faults in _chunks(file, dialect, limit):
+    sieve = Sieve(judge, dialect=dialect, most_output=sys.maxsize, most_candidates=sys.maxsize)
+    for lines, faults in file_chunks(file, dialect, limit):
         for batch in sieve.batches([Records.of(SOURCE_TOPIC, lines.keys(), lines.values())], limit):
             yield batch
             offsets = batch.records.offsets
@@ -30,7 +30,7 @@ def judge_file(judge: Judge, file: Path, dialect: Dialect, limit: BatchLimit) ->
         yield from sorted(faults, key=lambda fault: fault.line)
 
 
-def _chunks(
+def file_chunks(
     file: Path, dialect: Dialect, limit: BatchLimit
 ) -> Iterator[tuple[dict[int, bytes], list[BadLine]]]:
     lines: dict[int, bytes] = {}

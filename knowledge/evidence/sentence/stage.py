@@ -5,10 +5,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.blocks import as_blocks, block, feature_names
 from tailsieve.knowledge.evidence.interface import Explained, Facts, Features, Findings, Layouts, pick
 from tailsieve.knowledge.evidence.links.checking import TextCheck
 from tailsieve.knowledge.evidence.links.findings import find_in, spans_of
+from tailsieve.knowledge.evidence.links.likeness import SURE
 from tailsieve.knowledge.evidence.links.weighing import QUICK
 from tailsieve.knowledge.evidence.sentence.learnt import LearntWording
 from tailsieve.knowledge.evidence.sentence.statements import find_statements
@@ -27,6 +29,15 @@ _DOUBTS = {
     "opposite": "Its preposition says otherwise",
     "other_value": "The object is another kind of value",
 }
+
+
+def _check_ends(own: dict[str, Array], features: Array, rows: Array) -> None:
+    """An edge with no name claims only its two ends. Its description may leave one of them implied."""
+    best = np.array([features[side]["best"][rows] for side in ("subject", "object")])
+    for column in own.values():
+        column[rows] = False
+    own["stated"][rows] = own["sure"][rows] = (best >= SURE).all(axis=0)
+    own["absent"][rows] = (best == 0).all(axis=0)
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,8 @@ class TextStage:
             for name in ("worded", "turned", "silent"):
                 own[name] &= ~is_typed
         del own["no_subject"]
+        if (is_unnamed := found.is_unnamed[rows]).any():
+            _check_ends(own, as_blocks(checked.weighed.features, QUICK), is_unnamed)
         for name, column in own.items():
             getattr(found, name)[rows] = column
         found.by_text[rows], found.spans[rows] = (

@@ -86,7 +86,7 @@ class Collection:
         return order, subjects[order], objects[order]
 
     def _agreement(self, terms: Array, objects: Array) -> tuple[Array, Array]:
-        """Where `agrees` gives True, and where None. It is asked only where one value lies above the other."""
+        """Where `agrees` gives True, and where None. It is asked only where one lies above the other."""
 
         def around(place: int) -> Sequence[int]:
             return self.places.get(place, ())

@@ -45,7 +45,7 @@ def producer_client(cluster: Cluster, transactional_id: str, request_bytes: int)
         transaction_timeout_ms=int(cluster.transaction_timeout * 1000),
         max_block_ms=int(cluster.connect_timeout * 1000),
         allow_auto_create_topics=False,
-        compression_type="lz4",
+        compression_type=None if cluster.compression == "none" else cluster.compression,
         max_request_size=request_bytes,
         retry_backoff_ms=10,  # It waits this long if the last transaction's markers are not yet written.
         metrics_enabled=False,

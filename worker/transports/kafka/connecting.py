@@ -12,8 +12,11 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from kafka import errors
+from kafka.net.sasl.oauth import AbstractTokenProvider
 
 from tailsieve.schemas.errors import TailsieveError
+from tailsieve.worker.oauth import tokens_of
+from tailsieve.worker.security import Security
 from tailsieve.worker.settings import Cluster
 from tailsieve.worker.transports.interface import TransportTimeoutError
 from tailsieve.worker.transports.kafka.deadlines import within
@@ -24,6 +27,20 @@ C = TypeVar("C")
 _CERTIFICATE_ALERTS = ("ALERT_BAD_CERTIFICATE", "ALERT_CERTIFICATE", "ALERT_UNKNOWN_CA")
 _WIRE_LOGGERS = ("kafka.net.connection", "kafka.protocol.parser")
 """Their debug lines hold each request in full, the login too."""
+
+
+class _TokenProvider(AbstractTokenProvider):  # type: ignore[misc]
+    def __init__(self, security: Security) -> None:
+        self._security = security
+
+    def token(self) -> str:
+        try:
+            return tokens_of(self._security).current()[0]
+        except ConnectionError as error:
+            raise errors.KafkaConnectionError(str(error)) from error
+
+    def extensions(self) -> dict[str, str]:
+        return self._security.extensions
 
 
 def connect(kind: Callable[..., C], cluster: Cluster, **options: Any) -> C:
@@ -68,6 +85,10 @@ def _config(cluster: Cluster) -> dict[str, Any]:
         for name in _WIRE_LOGGERS:
             logging.getLogger(name).addFilter(_above_debug)
         config["sasl_mechanism"] = security.sasl_mechanism
+    if security.sasl_mechanism == "OAUTHBEARER":
+        config["sasl_oauth_token_provider"] = provider = _TokenProvider(security)
+        provider.token()  # A refusal is explained here. On the library's own thread it would be lost.
+    elif security.sasl_mechanism:
         config["sasl_plain_username"] = security.sasl_username
         config["sasl_plain_password"] = security.sasl_password()
     return config
@@ -79,7 +100,7 @@ def _above_debug(record: logging.LogRecord) -> bool:
 
 def _refusal(error: BaseException) -> str | None:
     if isinstance(error, errors.SaslAuthenticationFailedError):
-        return "it refused the login. Check --sasl-username, the password and --sasl-mechanism."
+        return "it refused the login. Check --sasl-username, the password or token, and --sasl-mechanism."
     if isinstance(error, errors.UnsupportedSaslMechanismError | errors.IllegalSaslStateError):
         return "this listener does not offer the SASL mechanism. Check --sasl-mechanism and the port."
     if isinstance(error.__context__, ssl.SSLCertVerificationError):

@@ -7,6 +7,7 @@ from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException
 
+from tailsieve.worker.oauth import Tokens
 from tailsieve.worker.settings import Cluster
 from tailsieve.worker.transports.interface import FencedError, TransportError, TransportTimeoutError
 from tailsieve.worker.transports.kafka.errors import failure
@@ -33,7 +34,13 @@ def connection(cluster: Cluster) -> dict[str, Any]:
             "ssl.key.password": security.key_password(),
             "ssl.endpoint.identification.algorithm": "none" if security.tls_any_host else "https",
         }
-    if security.sasl_mechanism:
+    if security.sasl_mechanism == "OAUTHBEARER":
+        settings |= {
+            "sasl.mechanism": security.sasl_mechanism,
+            # It asks only when its own token is nearly spent, so it must not be given a kept one.
+            "oauth_cb": lambda _: (*Tokens(security).current(), "tailsieve", security.extensions),
+        }
+    elif security.sasl_mechanism:
         settings |= {
             "sasl.mechanism": security.sasl_mechanism,
             "sasl.username": security.sasl_username,
@@ -47,6 +54,8 @@ def own_errors() -> Iterator[None]:
     """Codes below zero are librdkafka's, and the rest the broker's."""
     try:
         yield
+    except ConnectionError as error:  # From asking for a token.
+        raise TransportError(str(error)) from error
     except KafkaException as raised:
         error = raised.args[0]
         if not isinstance(error, KafkaError):

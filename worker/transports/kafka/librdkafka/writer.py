@@ -24,7 +24,7 @@ class LibrdkafkaWriter:
         settings = {
             "transactional.id": transactional_id,
             "transaction.timeout.ms": int(cluster.transaction_timeout * 1000),
-            "compression.type": "lz4",
+            "compression.type": cluster.compression,
             # The broker applies a topic's `max.message.bytes` to whole batches.
             "batch.size": min(BATCH_BYTES, *layout.capacity.values()),
             "message.max.bytes": min(max(*limits, 1000), 10**9),

@@ -1,0 +1,1 @@
+"""Accepted facts, into the user's store."""
