@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar, get_args
 
+from tailsieve.schemas import dialect
 from tailsieve.schemas.checks import as_candidate, check_limits
 from tailsieve.schemas.dialect import Dialect, Translator
 from tailsieve.schemas.errors import TailsieveError
@@ -35,7 +36,7 @@ def filter_documents(
     if not set(keep) <= set(get_args(Decision)):
         raise TailsieveError(f"`keep` is {keep!r}. Give a list of some of {', '.join(get_args(Decision))}.")
     given, translator = list(documents), Translator(Dialect("langchain"))
-    parts = [next(translator.split(each.model_dump()), ([], {})) for each in given]
+    parts = [next(translator.split(each.model_dump()), dialect.Document([], {})) for each in given]
     candidates = dict[tuple[int, int], Candidate]()
     for number, (items, shared) in enumerate(parts):
         for place, item in enumerate(items):

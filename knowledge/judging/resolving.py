@@ -148,7 +148,7 @@ class Resolver:
             if own is Special.COPULA or (isinstance(own, list) and own[1:])
         }
         usual = np.array([self._meaning_of(Candidate("-", name, "-")) for name in numbers], _MEANING)
-        meanings = usual[np.fromiter(map(numbers.__getitem__, names), int, len(names))]
+        meanings: Array = usual[np.fromiter(map(numbers.__getitem__, names), int, len(names))]
         denied = set(filter(denies_class, set(objects)))
         rows = [
             row

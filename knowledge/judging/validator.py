@@ -24,7 +24,7 @@ from tailsieve.knowledge.judging.documents import Document, filter_documents
 from tailsieve.knowledge.judging.order import Assessed, is_reversed, scores_higher, worth_turning
 from tailsieve.knowledge.judging.policy import BY_KNOWLEDGE, LEVELS, SCORES, Scores, decide
 from tailsieve.knowledge.judging.resolving import Resolved, Resolver
-from tailsieve.knowledge.judging.verdicts import REASONS, SIDES, Verdicts
+from tailsieve.knowledge.judging.verdicts import DECISIONS, REASONS, SIDES, Verdicts
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.catalogue import Sense, Special
 from tailsieve.knowledge.tables.classifier import Classifier
@@ -139,7 +139,7 @@ class Validator:
         return verdicts
 
     def filter_documents(
-        self, documents: Iterable[Document], keep: Collection[Decision] = ("accept",)
+        self, documents: Iterable[Document], keep: Collection[Decision] = DECISIONS[:1]
     ) -> list[Document]:
         """Copies of LangChain's `GraphDocument`s, with only the facts whose decision is one to keep."""
         return filter_documents(self.judge, documents, keep)

@@ -40,7 +40,7 @@ def parquet_lines(path: Path) -> Iterator[str]:
     line = io.StringIO()
     writer = csv.writer(line, delimiter="\t")
     for number, row in enumerate(parquet_rows(path)):
-        for cells in [row.values()] if number else [row.keys(), row.values()]:
+        for cells in [list(row), list(row.values())][bool(number) :]:
             line.seek(line.truncate(0))
             writer.writerow(cells)
             yield line.getvalue()

@@ -115,9 +115,13 @@ def edges_of(network: Network, role: int) -> tuple[Array, Array]:
     return holders_of(network, attributes)
 
 
+def places_of(lists: Lists, rows: Array) -> tuple[Array, Array]:
+    """Where the ids of these rows are, and how many each row has."""
+    sizes = lists.start[rows + 1] - lists.start[rows]
+    return np.repeat(lists.start[rows] - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum()), sizes
+
+
 def holders_of(network: Network, attributes: Array) -> tuple[Array, Array]:
     """Each holder of these attributes, and where its attribute leads."""
-    start = network.holders.start
-    sizes = start[attributes + 1] - start[attributes]
-    places = np.repeat(start[attributes] - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
+    places, sizes = places_of(network.holders, attributes)
     return network.holders.ids[places], np.repeat(network.end[attributes], sizes)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from tailsieve.schemas.dialect import OWN, Dialect
+from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.worker.cli.connection import OptionalConnectionOptions
 from tailsieve.worker.cli.groups import with_groups
@@ -25,7 +25,7 @@ def _commands(
     snapshot: str, labels: Path, dialect: Dialect, servers: str, topic: str, config: Path | None
 ) -> list[str]:
     """Those that train and activate, and then judge the input again."""
-    shape = ["--input-format", dialect.format] * (dialect.format != OWN)
+    shape = ["--input-format", dialect.format] * (dialect.format != Dialect.format)
     shape += [part for field in dialect.fields for part in ("--field", field)]
     shape += ["--envelope", dialect.envelope] if dialect.envelope else []
     shape += ["--config", str(config)] if config else []

@@ -139,7 +139,7 @@ class Desk:
     def _waiting(self, filters: Filters) -> Array:
         columns, is_waiting = self.columns, self._states == _OPEN
         for wanted, column, numbers in (
-            (filters.decision, columns.decisions, {name: at for at, name in enumerate(DECISIONS)}),
+            (filters.decision, columns.decisions, {str(name): at for at, name in enumerate(DECISIONS)}),
             (filters.relation, columns.relations, self.pile.relations),
             (filters.reason, columns.reasons, self.pile.reasons),
         ):

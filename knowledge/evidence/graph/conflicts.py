@@ -78,7 +78,7 @@ def _is_misfit(graph: _Graph, node: int, role: int, room: _Room) -> bool:
     count = find_classes(network, node, room.own) if node >= 0 and length(declared, role) else 0
     is_used, is_excluded = False, True
     for at in range(declared.start[role], declared.start[role + 1] if count else 0):
-        wanted = np.int64(declared.ids[at])
+        wanted = int(declared.ids[at])
         if is_among(room.own, count, wanted):
             return False
         is_used |= is_among(room.others, find_classes(network, wanted, room.others), room.own[0])
@@ -118,7 +118,7 @@ def _has_rival(graph: _Graph, question: Block, node: int, role: int, partner: in
     holders, own, found = graph.network.holders, values_of(graph.network, node, role), False
     count = min(length(holders, own), _MOST_RIVALS) if graph.schema.traits[role] & SINGLE else 0
     for at in range(holders.start[own], holders.start[own] + count):
-        other = np.int64(holders.ids[at])
+        other = int(holders.ids[at])
         if find(graph.schema.ended, edge_key(node, role, other)) >= 0:
             continue
         if graph.value_of[other] >= 0:
@@ -178,5 +178,11 @@ def find_conflicts(graph: UserGraph, questions: Array, readings: Array) -> Array
     nodes, out = graph.nodes, np.zeros(len(readings), CONFLICT)
     own = _Graph(graph.network, graph.schema, graph.counts.usage, nodes.value_of, nodes.values.view(QUANTITY))
     classes = np.empty((2, MOST_ANCESTORS), np.int64)
-    _find(own, questions, readings, _Room(*classes, np.zeros(MOST_PATHS, PATH), np.zeros(1, PATHS)), out)
+    _find(
+        own,
+        questions,
+        readings,
+        _Room(classes[0], classes[1], np.zeros(MOST_PATHS, PATH), np.zeros(1, PATHS)),
+        out,
+    )
     return out

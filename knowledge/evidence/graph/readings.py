@@ -132,7 +132,7 @@ def _look_up(graph: _Graph, question: Block, item: int, classes: Array, reading:
     named, subjects = graph.named, question["subject"]
     for role in question["roles"]:
         for at in range(named.start[subjects], named.start[subjects] + length(named, subjects) * (role >= 0)):
-            object = _known_object(graph, question, np.int64(named.ids[at]), role, classes)
+            object = _known_object(graph, question, int(named.ids[at]), role, classes)
             if object >= 0:
                 _put(reading, item, named.ids[at], role, object, True, False)
                 return True

@@ -58,7 +58,7 @@ def _rules(
 ) -> list[str]:
     paths = np.zeros(MOST_PATHS, PATH)
     count = find_paths(graph.network, subject, role, object, paths, np.zeros(1, PATHS)[0])
-    scored = [(rule_of(graph.counts, role, *path[:2], 0)[0], path) for path in paths[:count].tolist()]
+    scored = [(rule_of(graph.counts, role, path[0], path[1], 0)[0], path) for path in paths[:count].tolist()]
     return [
         f"{spell_path(relations, first, second)}{_by(graph, via)}: {confidence:.0%}"
         for confidence, (first, second, _, via) in sorted(scored, reverse=True)[:_SHOWN]

@@ -37,7 +37,8 @@ def _fill_keys(one: Array, another: Array, third: Array, out: Array) -> None:
 
 def edge_keys(one: Array, another: Array, third: Array | int) -> Array:
     out = np.empty(len(one), np.uint64)
-    _fill_keys(*(np.array(each, np.int64) for each in np.broadcast_arrays(one, another, third)), out)
+    columns = np.array(np.broadcast_arrays(one, another, third), np.int64)
+    _fill_keys(columns[0], columns[1], columns[2], out)
     return out
 
 
@@ -117,10 +118,10 @@ def _paths_beside(network: Network, counts: Counts, attributes: Array, paths: Ar
     """The two roles of each kind of path that runs beside each sampled edge, as one number."""
     found, holders = [], network.holders
     for attribute in attributes:
-        role, object = np.int64(network.role[attribute]), np.int64(network.end[attribute])
+        role, object = int(network.role[attribute]), int(network.end[attribute])
         for subject in holders.ids[holders.start[attribute] : holders.start[attribute + 1]]:
             if is_sampled(counts, subject, role, object):
-                for at in range(find_paths(network, np.int64(subject), role, object, paths, spare[0])):
+                for at in range(find_paths(network, subject, role, object, paths, spare[0])):
                     found.append(paths[at]["first"] << 32 | paths[at]["second"] + 1)
     return np.array(found)
 

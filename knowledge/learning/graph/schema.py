@@ -7,14 +7,14 @@ import numpy as np
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.graph.paths import rule_of
 from tailsieve.knowledge.learning.graph.counting import by_relation, edge_keys
-from tailsieve.knowledge.learning.graph.linking import lists_of, matrix_of
+from tailsieve.knowledge.learning.graph.linking import lists_of
 from tailsieve.knowledge.learning.graph.loading import Loaded
 from tailsieve.knowledge.store.sections import read_only
 from tailsieve.knowledge.tables import graph as traits
 from tailsieve.knowledge.tables.catalogue import name_words
 from tailsieve.knowledge.tables.graph import Counts, GraphRelation, Nodes, Schema
 from tailsieve.knowledge.tables.graph_names import spell_path
-from tailsieve.knowledge.tables.network import FIRST_ROLE, Network, holders_of
+from tailsieve.knowledge.tables.network import FIRST_ROLE, Network, holders_of, places_of
 from tailsieve.knowledge.text.dates import YEAR
 from tailsieve.knowledge.text.keys import KeyIndex, find_all
 from tailsieve.knowledge.text.quantities import DATE, PLAIN, QUANTITY
@@ -49,12 +49,11 @@ def _bounds(values: Array) -> tuple[float, float, int]:
 class _Study:
     def __init__(self, network: Network, nodes: Nodes, ended: KeyIndex) -> None:
         self._network, self._nodes, self._ended = network, nodes, ended
-        self._held = matrix_of(network.held, len(network.role))
 
     def _types(self, members: Array) -> tuple[list[str], set[int]]:
         """The commonest in words, and all."""
         network, sample = self._network, np.unique(members)[:_TYPES_SAMPLED]
-        held = self._held[sample].indices
+        held = network.held.ids[places_of(network.held, sample)[0]]
         held = held[(network.role[held] < FIRST_ROLE) & (network.role[held] % 2 == 0)]
         classes, counts = np.unique(network.end[held], return_counts=True)
         best = np.argsort(-counts, kind="stable")[:_SHOWN]
@@ -74,7 +73,7 @@ class _Study:
         pairs = [
             one.astype(np.int64) << 32 | other for one, other in ((subjects, objects), (objects, subjects))
         ]
-        mirrored = len(np.intersect1d(*pairs, assume_unique=True))
+        mirrored = len(np.intersect1d(pairs[0], pairs[1], assume_unique=True))
         relation.subject_types, above = self._types(subjects)
         relation.object_types, below = self._types(objects)
         # Neo4j's users store "works with" once, in either direction.
@@ -94,7 +93,7 @@ class _Study:
 
 
 def _spelt_rules(counts: Counts, rules: Array, relations: list[GraphRelation]) -> Iterator[tuple[int, str]]:
-    scored = [(role, *rule_of(counts, role, *path, 0), path) for role, *path in rules.tolist()]
+    scored = [(role, *rule_of(counts, role, path[0], path[1], 0), path) for role, *path in rules.tolist()]
     for role, confidence, _, path in sorted(scored, key=lambda rule: -rule[1] * rule[2]):
         if (
             confidence >= _WORTH_SHOWING
@@ -126,6 +125,10 @@ def learn_schema(loaded: Loaded, network: Network, counts: Counts, rules: Array)
     )
     return read_only(
         Schema(
-            bits.reshape(-1), bounds, lists_of(*classes, bits.size), lists_of(*disjoint, node_count), ended
+            bits.reshape(-1),
+            bounds,
+            lists_of(classes[0], classes[1], bits.size),
+            lists_of(disjoint[0], disjoint[1], node_count),
+            ended,
         )
     )

@@ -54,8 +54,8 @@ def own_errors() -> Iterator[None]:
     """Codes below zero are librdkafka's, and the rest the broker's."""
     try:
         yield
-    except ConnectionError as error:  # From asking for a token.
-        raise TransportError(str(error)) from error
+    except ConnectionError as raised:  # From asking for a token.
+        raise TransportError(str(raised)) from raised
     except KafkaException as raised:
         error = raised.args[0]
         if not isinstance(error, KafkaError):
