@@ -10,6 +10,7 @@ import pickle
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -55,6 +56,13 @@ def _cache_folder(module: str) -> Path:
         reached += sorted(_source_of(each)[1].difference(reached))
     digest = hashlib.sha256(b"".join(_source_of(each)[0] for each in reached))
     return cache_home() / "kernels" / digest.hexdigest()[:16]
+
+
+def is_cached(module: str) -> bool:
+    """Whether any of its kernels are."""
+    with suppress(OSError):
+        return any(_cache_folder(module).rglob("*.nbi"))
+    return False
 
 
 def _warn_once(reason: str) -> None:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from ops.trials import forced_figures, review_markdown
 from tailsieve.knowledge.evaluation.measures import OUTCOMES
 
 TAILSIEVE = (sys.executable, "-m", "tailsieve.worker.cli")
@@ -46,6 +47,7 @@ class Table(NamedTuple):
 
 BY_DEFAULT = ("isa-single", "isa-multi", "isa-web", "relations-multi", "sentences-crowd")
 JUDGED_TEXTS = ("text-webred", "text-news", "text-openie", "text-llm")
+GRAPHS = ("codex-s", "codex-m", "wiki27k", "nell-sports")
 PAIRS = [Benchmark("relations-single"), Benchmark("relations-multi", by_relation=True)]
 POOLED = {"BF1": ("pooled", "bf1"), "GF1": ("pooled", "gf1"), "AUC": ("pooled", "auc")}
 TABLES = {
@@ -93,10 +95,19 @@ def _text_and_seeds(data: Path) -> list[str | Path]:
     return sources
 
 
+def benchmark_sources(data: Path) -> list[str | Path]:
+    return ["--starter", "--isa", data / "hearst-isa.tsv.gz", *_text_and_seeds(data)]
+
+
 def build(data: Path, store: Path) -> None:
+    tailsieve("build", "--out", store, *benchmark_sources(data))
+
+
+def graph_snapshot(data: Path, name: str, folder: Path) -> str:
     tailsieve(
-        "build", "--out", store, "--starter", "--isa", data / "hearst-isa.tsv.gz", *_text_and_seeds(data)
+        "build", "--graph", data / "graphs" / name / "graph.tsv.gz", "--out", folder / name, "--activate"
     )
+    return str(folder / name)
 
 
 class Starters:
@@ -145,8 +156,8 @@ def _cell(evaluation: dict[str, Any], quality: dict[str, Any], scope: str, measu
 
 def markdown(table: Table, data: Path, snapshot: str, folds: int, shuffles: int) -> Iterator[str]:
     yield f"## {table.title}\n"
-    yield f"| Set | Labels used | Method | {' | '.join(table.columns)} |"
-    yield "|---|---|---|" + "---:|" * len(table.columns)
+    yield f"| Set | Labels used | Method | {' | '.join(table.columns)} | GF1 of accepting all |"
+    yield "|---|---|---|" + "---:|" * (len(table.columns) + 1)
     for labels, trained, by_relation in table.benchmarks:
         options = [*table.options, *(["--folds", str(folds), "--shuffles", str(shuffles)] if trained else [])]
         path = data / "labels" / f"{labels}.tsv"
@@ -156,16 +167,25 @@ def markdown(table: Table, data: Path, snapshot: str, folds: int, shuffles: int)
         evaluation = msgspec.json.decode(output)
         model = evaluation["model"]
         rivals = [each for found in evaluation["comparisons"].values() for each in found["variants"]]
-        qualities = (model, *(each for each in rivals if each != model), *evaluation["baselines"])
+        qualities = (model, *(each for each in rivals if each != model))
+        accepting = _cell(
+            evaluation,
+            evaluation["baselines"][0],
+            *next(own for own in table.columns.values() if own[1] == "gf1"),
+        )
         used = f"{folds} folds" if trained else "none"
         for quality in qualities:
             cells = [_cell(evaluation, quality, *column) for column in table.columns.values()]
-            yield f"| `{labels}` | {used} | {quality['name']} | {' | '.join(cells)} |"
+            yield f"| `{labels}` | {used} | {quality['name']} | {' | '.join(cells)} | {accepting} |"
         for relation in model["groups"] if by_relation else ():
-            for quality in qualities:
-                own = {"pooled": quality["groups"][relation]}
-                cells = [_cell(evaluation, own, *column) for column in table.columns.values()]
-                yield f"| `{labels}`: {relation} | {used} | {quality['name']} | {' | '.join(cells)} |"
+            own, rival = (
+                {"pooled": each["groups"][relation]} for each in (model, evaluation["baselines"][0])
+            )
+            cells = [
+                *(_cell(evaluation, own, *column) for column in table.columns.values()),
+                _cell(evaluation, rival, "pooled", "gf1"),
+            ]
+            yield f"| `{labels}`: {relation} | {used} | {model['name']} | {' | '.join(cells)} |"
     folded = any(benchmark.trained for benchmark in table.benchmarks)
     averaged = f" Folds are averaged over {shuffles} shuffle(s)." if folded else ""
     yield f"\nNo abstentions.{averaged} Brackets hold 95% intervals.\n"
@@ -204,6 +224,19 @@ def defaults_markdown(data: Path, snapshots: dict[str, str]) -> Iterator[str]:
     yield "\nIn per cent, with no labels. The rest abstain.\n"
 
 
+def graphs_markdown(data: Path, folder: Path) -> Iterator[str]:
+    yield from _rates_heading("Triples against a graph")
+    forced = []
+    for name in GRAPHS:
+        snapshot, labels = graph_snapshot(data, name, folder), data / "graphs" / name / "valid.tsv"
+        yield f"| `{name}` | `valid.tsv` | {_rates(_pooled(snapshot, labels))} |"
+        forced.append(
+            f"| `{name}` | {' | '.join(f'{each:.3f}' for each in forced_figures(snapshot, labels))} |"
+        )
+    yield "\n| With no abstentions | Accuracy, no labels | Accuracy, fitted | AUC within a relation, fitted |"
+    yield from ("|---|---:|---:|---:|", *forced, "")
+
+
 def patterns_markdown(data: Path, snapshot: str) -> Iterator[str]:
     relations = [f"--relation={name}" for name in CEPRA_RELATIONS]
     output = tailsieve(
@@ -229,7 +262,7 @@ def main() -> None:
     parser.add_argument("--reader", help="the same, for the starter snapshot with the default reader")
     parser.add_argument("--folds", type=int, default=10)
     parser.add_argument("--shuffles", type=int, default=5)
-    names = ["defaults", "texts", *TABLES, "patterns"]
+    names = ["defaults", "texts", "graphs", "review", *TABLES, "patterns"]
     parser.add_argument("--table", action="append", choices=names, help="print only this; repeat for more")
     given = parser.parse_args()
     wanted = given.table or names
@@ -238,7 +271,7 @@ def main() -> None:
         if not (given.data / "labels" / f"{name}.tsv").is_file():
             parser.error(f"{given.data} has no labels/{name}.tsv. Set DATA to the benchmark's folder.")
     with tempfile.TemporaryDirectory(prefix="tailsieve-accuracy-") as scratch:
-        if not given.snapshot and set(wanted) != {"texts"}:
+        if not given.snapshot and set(wanted) - {"texts", "graphs", "review"}:
             build(given.data, Path(scratch, "benchmark"))
         benchmark = given.snapshot or f"{scratch}/benchmark"
         starters = Starters(Path(scratch), given.starter, given.reader)
@@ -248,6 +281,11 @@ def main() -> None:
         if "texts" in wanted:
             stores = {"Starter": starters.plain, "With the reader": starters.with_reader}
             print(*texts_markdown(given.data, stores), sep="\n", flush=True)
+        if "graphs" in wanted:
+            print(*graphs_markdown(given.data, Path(scratch)), sep="\n", flush=True)
+        if "review" in wanted:
+            sets = {name: labels_of(given.data, name) for name in (*BY_DEFAULT, *JUDGED_TEXTS)}
+            print(*review_markdown(starters.plain, sets), sep="\n", flush=True)
         for table in tables:
             for line in markdown(table, given.data, benchmark, given.folds, given.shuffles):
                 print(line, flush=True)

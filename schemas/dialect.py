@@ -21,7 +21,7 @@ from tailsieve.schemas.wrappers import ENVELOPES, envelope_advice, load_values, 
 
 REVERB = "reverb"  # A table, which its reader turns into plain candidates.
 FORMATS = (*SHAPES, REVERB)
-_LIST = "candidates"
+_LIST, _TYPES = "candidates", ("subject_type", "object_type")
 _DOCUMENTS_SAMPLED = 20
 
 
@@ -139,28 +139,30 @@ class Translator:
             isinstance(item, list) and len(item) != 3 and not self._paths
         ):
             raise RefusalError("invalid_candidate", "Expected an object, or an array of three terms")
-        fields = (
-            source_text(own, *self._shape.texts)
-            | shared
-            | {name: value for name, value in own.items() if value is not None or name not in shared}
+        fields = source_text(own, *self._shape.texts) if self._shape.texts else {}
+        fields |= (
+            (shared | {name: value for name, value in own.items() if value is not None or name not in shared})
+            if shared
+            else own
         )
+        terms = dict.fromkeys(TERMS)
         for name, path in layout.items():
-            value = look_up(item, path)
+            value, is_mapped = look_up(item, path), name in self._paths
             if value is MISSING or value is None:
-                value = shared.get(name) if name in self._paths else None
-            is_type = name.endswith("_type") or (name == "object" and isinstance(layout["relation"], Fixed))
+                value = shared.get(name) if is_mapped else None
+            is_type = name in _TYPES or (name == "object" and isinstance(layout["relation"], Fixed))
             if is_type and isinstance(value, str):
                 value = self._shape.types.get(value.strip("<>").lower(), value)
-            if value is None and name in TERMS:
+            if value is None and name in terms:
                 raise RefusalError(
                     "invalid_candidate", f"The {name} is missing: there is nothing at `{path}`"
                 )
-            is_denied = name == "negated" and fields.get(name) is True  # A denial anywhere stands.
-            if (value is not None or name in self._paths) and not is_denied:
+            # A denial anywhere stands.
+            if (value is not None or is_mapped) and not (name == "negated" and fields.get(name) is True):
                 if name in own and own[name] != value:
                     fields[f"original_{name}"] = own[name]
                 fields[name] = value
-        return {term: fields[term] for term in TERMS} | fields
+        return terms | fields
 
     def advice(self, record: Any, *, is_item: bool) -> str | None:
         """What to do about a record, or an item of one, that has some other known shape."""

@@ -26,8 +26,8 @@ def look_up(value: Any, path: str | Fixed) -> Any:
     """What lies at a dotted path, in which a number is a place in a list; or `MISSING`."""
     if isinstance(path, Fixed):
         return path.text
-    if isinstance(value, dict) and path in value:
-        return value[path]
+    if isinstance(value, dict) and (path in value or "." not in path):
+        return value.get(path, MISSING)
     for step in path.split("."):
         if isinstance(value, dict):
             value = value.get(step, MISSING)
@@ -82,8 +82,17 @@ class Shape(NamedTuple):
     texts: Sequence[str] = ()
 
     def layout_of(self, item: Any) -> Layout:
-        whole = (layout for layout in self.layouts if _terms_found(layout, item)[0])
-        return next(whole, None) or max(self.layouts, key=lambda layout: _terms_found(layout, item))
+        if len(self.layouts) == 1:
+            return self.layouts[0]
+        for layout in self.layouts:
+            subject, relation, object = layout["subject"], layout["relation"], layout["object"]
+            if (
+                MISSING is not look_up(item, subject)
+                and MISSING is not look_up(item, relation)
+                and MISSING is not look_up(item, object)
+            ):
+                return layout
+        return max(self.layouts, key=lambda layout: _terms_found(layout, item))
 
     def lists(self, document: Any) -> bool:
         return self.listed is not None and isinstance(look_up(document, self.listed), list | None)

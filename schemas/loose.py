@@ -4,6 +4,7 @@ The strict parser stops at the first `NaN` or broken character, which would take
 """
 
 import json
+import math
 from typing import Any
 
 import msgpack
@@ -15,6 +16,16 @@ from tailsieve.schemas.faults import RefusalError
 MSGPACK_MAPS = frozenset([*range(0x80, 0x90), 0xDE, 0xDF])
 MSGPACK_ARRAYS = frozenset([*range(0x90, 0xA0), 0xDC, 0xDD])
 
+
+class _NotFinite(float):
+    """The strict writer refuses this, where it would write a plain NaN as null."""
+
+
+def _number(text: str) -> float:
+    return number if math.isfinite(number := float(text)) else _NotFinite(text)
+
+
+DECODER = json.JSONDecoder(parse_float=_number, parse_constant=_number)
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -24,7 +35,10 @@ def format_of(data: bytes) -> Format:
 
 def load(data: bytes) -> Any:
     if format_of(data) == "json":
-        return json.loads(data.decode("utf-8-sig", "surrogateescape"))
+        try:
+            return msgspec.json.decode(data)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return DECODER.decode(data.decode("utf-8-sig", "surrogateescape"))
     msgspec.msgpack.decode(data, type=msgspec.Raw)  # Finds a false length without allocating for it.
     try:
         return msgpack.unpackb(data, unicode_errors="surrogateescape", strict_map_key=False)
@@ -35,7 +49,10 @@ def load(data: bytes) -> Any:
 def dump(value: Any, output: Format) -> bytes:
     try:
         if output == "json":
-            return _to_json(value).encode(errors="backslashreplace")
+            try:
+                return msgspec.json.encode(value)
+            except (TypeError, UnicodeEncodeError):
+                return _to_json(value).encode(errors="backslashreplace")
         return bytes(msgpack.packb(value, unicode_errors="surrogateescape"))
     except (TypeError, OverflowError) as error:
         raise RefusalError("unconvertible", f"{output} cannot hold a field: {error}") from error

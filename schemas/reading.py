@@ -1,6 +1,8 @@
 """Parses and checks plain candidates, a column at a time. One that fails does not stop the others."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -49,8 +51,7 @@ class CandidateReader:
                 del errors[place]
             except UNREADABLE as error:
                 errors[place] = error
-        is_blank = not all(all(map(str.strip, map(term, candidates))) for term in _TERMS)
-        if is_blank or max(map(len, texts)) > checks.MAX_TERM:
+        if _may_pass_limits(candidates, texts):
             _each(checks.check_limits, candidates, errors, None)
         for place in errors:
             texts[place] = _JSON_STAND_IN
@@ -65,8 +66,23 @@ class CandidateReader:
     def _read_msgpack(
         self, texts: list[bytes], errors: dict[int, Exception]
     ) -> tuple[list[Candidate], list[bytes]]:
+        with suppress(*UNREADABLE, TypeError, OverflowError):
+            return self._all_msgpack(texts)
         pairs = _each(self._one_msgpack, texts, errors, (_STAND_IN, b""))
         return [candidate for candidate, _ in pairs], [original for _, original in pairs]
+
+    def _all_msgpack(self, texts: list[bytes]) -> tuple[list[Candidate], list[bytes]]:
+        """The same checks as on one, each on the whole column. It raises if any item would fail."""
+        candidates, fields = list(map(self._msgpack, texts)), list(map(msgspec.msgpack.decode, texts))
+        for candidate in candidates if _may_pass_limits(candidates, texts) else ():
+            checks.check_limits(candidate)
+        for candidate in (each for each in candidates if each.id is not None or each.confidence is not None):
+            checks.check_numbers(candidate)
+        for each in (
+            fields if {dict, list} & set(map(type, chain.from_iterable(map(dict.values, fields)))) else ()
+        ):
+            checks.check_nesting(each)
+        return candidates, list(map(self._encode, fields)) if self._writes_json else texts
 
     def _one_msgpack(self, data: bytes) -> tuple[Candidate, bytes]:
         # A pass that builds nothing goes first: it finds a false length without allocating for it.
@@ -96,6 +112,11 @@ class CandidateReader:
             return self._encode(fields)
         except (TypeError, OverflowError) as error:
             raise RefusalError("unconvertible", f"The output format cannot hold a field: {error}") from error
+
+
+def _may_pass_limits(candidates: list[Candidate], texts: list[bytes]) -> bool:
+    is_blank = not all(all(map(str.strip, map(term, candidates))) for term in _TERMS)
+    return is_blank or max(map(len, texts)) > checks.MAX_TERM
 
 
 def _on_one_line(text: bytes) -> bytes:

@@ -13,7 +13,7 @@ _PREFIX_BYTES, _MOST_QUOTINGS = 5, 3
 _THOUGHT = re.compile(r"<(think|thinking|reasoning)>")
 _FENCE = re.compile(r"^[ \t]*```[\w-]*|```[ \t]*\r?$", re.MULTILINE)
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|(?<=[^\s,\[{])\s*+,(?=\s*+[\]}])', re.DOTALL)
-_BETWEEN, _DECODER = re.compile(r"\s*+(?:,\s*+(?=\S))?"), json.JSONDecoder()
+_BETWEEN = re.compile(r"\s*+(?:,\s*+(?=\S))?")
 _CUT_SHORT = "so the record may have been cut short. Raise the model's limit on tokens"
 
 
@@ -51,7 +51,7 @@ def read_leniently(record: bytes, quotings: int = _MOST_QUOTINGS) -> list[Any]:
     text = _answer_of(without_prefix(record).decode("utf-8-sig", "surrogateescape").strip())
     text, values, at = _TRAILING_COMMA.sub(r"\1", text), list[Any](), 0
     while at < len(text):
-        value, at = _DECODER.raw_decode(text, at)
+        value, at = loose.DECODER.raw_decode(text, at)
         is_quoted = isinstance(value, str) and quotings and re.search(r"[\[{]", value)
         values += read_leniently(value.encode(errors="surrogatepass"), quotings - 1) if is_quoted else [value]
         between = _BETWEEN.match(text, at)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,7 +13,7 @@ from tailsieve.knowledge.build.shards import mine_corpus
 from tailsieve.knowledge.learning.merge import BARRED_KEYS
 from tailsieve.knowledge.learning.vectors.workspace import Workspace
 from tailsieve.knowledge.progress import Progress
-from tailsieve.knowledge.sources.corpus import Document, read_documents
+from tailsieve.knowledge.sources.corpus import read_documents
 from tailsieve.knowledge.sources.counts import read_counts
 from tailsieve.knowledge.sources.facts import Curated, related_words, wordnet_facts, wordnet_places
 from tailsieve.knowledge.sources.grammar import record_grammar, wordnet_lexicon
@@ -63,38 +62,34 @@ def _facts(recipe: Recipe, wordnet: WordNet, catalogue: Catalogue) -> Curated:
     return curated
 
 
-def _curated(
-    recipe: Recipe, catalogue: Catalogue, folder: Path
-) -> tuple[Lexicon, list[Document], list[Provenance], Curated]:
-    """Write the curated part. Gives the lexicon for all else, the glosses, the sources and the facts."""
+def _wordnet(recipe: Recipe) -> tuple[WordNet | None, list[Provenance]]:
     location, sources = recipe.wordnet, []
     if recipe.starter:
         from tailsieve.knowledge.sources import starter
-        from tailsieve.knowledge.sources.pieces import starter_pieces
 
         location, sources = location or starter.starter_wordnet(), starter.starter_provenance()
     if recipe.wordnet:
         sources.append(Provenance("WordNet", "wordnet", "WordNet licence"))
-    wordnet = read_wordnet(location) if location else None
-    lexicon = wordnet_lexicon(wordnet) if wordnet else Lexicon()
-    ledger = Ledger(lexicon.stems, Spelling.CURATED)
+    return read_wordnet(location) if location else None, sources
+
+
+def _curated(
+    recipe: Recipe, catalogue: Catalogue, wordnet: WordNet | None, lexicon: Lexicon, folder: Path
+) -> Curated:
+    """Writes the curated part."""
+    ledger, curated = Ledger(lexicon.stems, Spelling.CURATED), Curated()
     ledger.keys(list(CLOSED_WORDS))
-    complete, pieces = {}, None
     if wordnet:
-        taxonomy = Taxonomy(wordnet, ledger)
+        taxonomy, curated = Taxonomy(wordnet, ledger), _facts(recipe, wordnet, catalogue)
         taxonomy.record_nouns()
         if recipe.starter:
-            complete, pieces = taxonomy.record_members(starter.starter_members()), starter_pieces()
+            from tailsieve.knowledge.sources.pieces import starter_pieces
+            from tailsieve.knowledge.sources.starter import starter_members
+
+            curated.complete, curated.pieces = taxonomy.record_members(starter_members()), starter_pieces()
         record_grammar(wordnet, lexicon, ledger)
     write_part(folder, ledger.files())
-    if wordnet is None:
-        return lexicon, [], sources, Curated()
-    return (
-        lexicon,
-        list(gloss_documents(wordnet)),
-        sources,
-        replace(_facts(recipe, wordnet, catalogue), complete=complete, pieces=pieces),
-    )
+    return curated
 
 
 def _table_parts(recipe: Recipe, lexicon: Lexicon, progress: Progress) -> Iterator[dict[str, bytes]]:
@@ -132,7 +127,8 @@ def gather(
     """Read every source of the recipe into folders under `scratch`."""
     progress.stage("Reading curated knowledge")
     parts = [scratch / "curated"]
-    lexicon, glosses, sources, curated = _curated(recipe, catalogue, parts[0])
+    wordnet, sources = _wordnet(recipe)
+    lexicon, curated = wordnet_lexicon(wordnet) if wordnet else Lexicon(), list[Curated]()
     tables, built = _table_parts(recipe, lexicon, progress), None
     if recipe.graph:
         from tailsieve.knowledge.build.graph import build_graph
@@ -140,13 +136,17 @@ def gather(
 
         built = build_graph(recipe, catalogue, lexicon.stems, scratch, space, resources, progress)
         tables = chain(type_parts(built.graph, lexicon.stems), tables)
-        curated.things += built.synonymous
     for number, files in enumerate(tables):
         parts.append(write_part(scratch / f"table-{number}", files))
     progress.stage("Mining shards of text")
+
+    def curate() -> None:
+        curated.append(_curated(recipe, catalogue, wordnet, lexicon, parts[0]))
+        curated[0].things += built.synonymous if built else []
+
     shards = []
-    documents = chain(glosses, *map(read_documents, recipe.corpus))
-    for shard in mine_corpus(documents, lexicon, scratch, resume, resources):
+    documents = chain(gloss_documents(wordnet) if wordnet else (), *map(read_documents, recipe.corpus))
+    for shard in mine_corpus(documents, lexicon, scratch, resume, resources, curate):
         shards.append(shard)
         progress.advance()
     return Gathered(
@@ -154,6 +154,6 @@ def gather(
         parts + shards,
         shards,
         [*sources, *(provenance_of(*file) for file in recipe.files())],
-        curated,
+        curated[0],
         built,
     )

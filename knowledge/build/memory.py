@@ -1,5 +1,6 @@
 """Holds a build to its memory limit: by what it is known to need, and by watching what it takes."""
 
+import gc
 import os
 import signal
 import threading
@@ -13,7 +14,7 @@ from tailsieve.schemas.errors import TailsieveError
 
 _GB = 10**9
 # The measured peaks, rounded up.
-_STARTER, _READER, _BASE, _FOR_A_STATEMENT = 2 * _GB, 4 * _GB, 0.7 * _GB, 200
+_STARTER, _READER, _BASE, _FOR_A_STATEMENT = 2 * _GB, 4 * _GB, 0.7 * _GB, 130
 _OWN, _LOOK_SECONDS = _GB // 4, 0.1  # The first is about what our imports take.
 
 
@@ -32,6 +33,17 @@ def check_recipe(recipe: Recipe, resources: Resources, *, has_reader: bool) -> N
 
 def check_graph(statements: int, resources: Resources) -> None:
     _check(f"A graph of {statements:,} statements", _BASE + _FOR_A_STATEMENT * statements, resources)
+
+
+@contextmanager
+def seldom_collected() -> Iterator[None]:
+    """A build makes millions of objects and few cycles, so the collector's usual pace costs it much."""
+    before = gc.get_threshold()
+    gc.set_threshold(500_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def _taken(process: psutil.Process) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tailsieve.knowledge.build.gather import Gathered, gather
+from tailsieve.knowledge.build.memory import seldom_collected
 from tailsieve.knowledge.build.recipe import Recipe, Resources
 from tailsieve.knowledge.build.shards import RESUME_FOLDER, forget_shards
 from tailsieve.knowledge.evidence.isa.knowledge import TypeKnowledge
@@ -98,7 +99,7 @@ def build_snapshot(
     catalogue = Catalogue(read_relations(recipe.relations))
     seeds = read_given_seeds(recipe.seeds, catalogue)
     # The threads of a matrix product may sum in any order, which would change the id.
-    with Draft(store) as draft, threadpool_limits(1):
+    with Draft(store) as draft, threadpool_limits(1), seldom_collected():
         space = Workspace(draft.scratch, min(resources.memory_limit // _BYTES_FOR_AN_ENTRY, 4_000_000))
         gathered = gather(recipe, catalogue, draft.scratch, resume, space, resources, progress)
         shards = [shard / TOKENS_FILE for shard in gathered.shards]

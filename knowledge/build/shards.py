@@ -5,9 +5,10 @@ import os
 import shutil
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import chain, islice
 from multiprocessing import resource_tracker
 from pathlib import Path
@@ -17,6 +18,7 @@ from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
 import tailsieve.knowledge
+from tailsieve.knowledge.build.memory import seldom_collected
 from tailsieve.knowledge.build.recipe import Resources
 from tailsieve.knowledge.learning.mining.shard import mine_shard
 from tailsieve.knowledge.sources.corpus import Document, shards_of
@@ -26,6 +28,7 @@ from tailsieve.knowledge.text.lexicon import Lexicon
 from tailsieve.schemas.errors import TailsieveError
 
 RESUME_FOLDER = "resume"
+_AHEAD = 5  # Shards for each miner.
 _BYTES_FOR_A_MINER = 800 * 10**6
 
 
@@ -83,7 +86,8 @@ def _miners(resources: Resources, *, several_shards: bool) -> Iterator[tuple[Exe
 def _mine(documents: bytes, lexicon: bytes) -> dict[str, bytes]:
     """Takes bytes, which no scheduler looks into."""
     decode = msgspec.msgpack.decode
-    return mine_shard(decode(documents, type=list[Document]), Lexicon(*decode(lexicon)))
+    with seldom_collected():
+        return mine_shard(decode(documents, type=list[Document]), Lexicon(*decode(lexicon)))
 
 
 def _link(source: Path, target: Path) -> bool:
@@ -99,11 +103,17 @@ def _link(source: Path, target: Path) -> bool:
 
 
 def mine_corpus(
-    documents: Iterable[Document], lexicon: Lexicon, scratch: Path, resume: Path, resources: Resources
+    documents: Iterable[Document],
+    lexicon: Lexicon,
+    scratch: Path,
+    resume: Path,
+    resources: Resources,
+    meanwhile: Callable[[], None],
 ) -> Iterator[Path]:
     """Each shard's part, in order.
 
-    Parts are kept in `resume`, by content, for the next build after a kill.
+    Parts are kept in `resume`, by content, for the next build after a kill. `meanwhile` is called once,
+    when the miners have their first shards.
     """
     words = msgspec.msgpack.encode((lexicon.singulars, lexicon.usual_tags))
     code = b"".join(
@@ -112,6 +122,8 @@ def mine_corpus(
     salt, shards = hashlib.sha256(code + words).digest(), shards_of(documents)
     first = list(islice(shards, 2))
     waiting: deque[tuple[Path, Path, Future[dict[str, bytes]] | None]] = deque()
+
+    once = cache(meanwhile)
 
     def finish() -> Path:
         part, kept, mining = waiting.popleft()
@@ -127,8 +139,10 @@ def mine_corpus(
             with uninterrupted():
                 mining = None if _link(kept, part) else executor.submit(_mine, content, words)
             waiting.append((part, kept, mining))
-            if len(waiting) > 2 * count:
+            if len(waiting) > _AHEAD * count:
+                once()
                 yield finish()
+        once()
         while waiting:
             yield finish()
 

@@ -22,7 +22,7 @@ def feature_names(layout: np.dtype[Any], prefix: str = "") -> tuple[str, ...]:
 
 def as_blocks(features: Array, layout: np.dtype[Any]) -> Array:
     """A view, with one record for each row."""
-    return features.view(layout)[..., 0]
+    return np.ndarray(features.shape[:-1], layout, features)
 
 
 def blank(rows: int, layout: np.dtype[Any]) -> Array:

@@ -1,13 +1,17 @@
 """Sets a pair beside the same pair the other way round."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
-from tailsieve.knowledge.evidence.interface import Facts, Findings
+from tailsieve.knowledge.evidence.interface import Facts, Findings, Group
 from tailsieve.knowledge.judging.policy import Scores
 from tailsieve.knowledge.judging.verdicts import Verdicts
+from tailsieve.knowledge.text.values import Names
+
+_DIGIT = re.compile(r"\d")
 
 
 class Assessed(NamedTuple):
@@ -19,9 +23,20 @@ class Assessed(NamedTuple):
     verdicts: Verdicts
 
 
+def _turnable(group: Group) -> Array:
+    """A subject that is no date cannot be the object of a relation that takes one."""
+    if isinstance(value := group.learned.relation.value, Names):
+        return group.rows
+    return group.rows[
+        [bool(_DIGIT.search(each.text) and value.parse(each.text, ())) for each in group.subjects]
+    ]
+
+
 def worth_turning(forward: Assessed) -> Array:
     """The rows of binary relations that are not clearly right as they stand. A text shows its own order."""
-    rows = np.concatenate([np.zeros(0, np.int64), *(group.rows for group in forward.facts.groups)])
+    if not forward.facts.groups:
+        return np.zeros(0, np.int64)
+    rows = np.concatenate(list(map(_turnable, forward.facts.groups)))
     is_settled = forward.verdicts.because("labelled", "known_fact", "pattern_match", "not_a_value")
     return np.sort(rows[~(is_settled | forward.found.by_text | forward.found.informed)[rows]])
 

@@ -3,6 +3,7 @@
 Reject on evidence against, accept on evidence for, and otherwise abstain.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -46,11 +47,13 @@ class Decided(NamedTuple):
     is_open: Array  # The rows with a text that nothing has settled for sure.
 
 
-class _Rule(NamedTuple):
-    holds: Array
-    decision: Decision | None  # With None, the verdict from the snapshot's knowledge stands.
-    reason: Reason | None
-    score: Array
+_Rule = tuple[Array, Decision | None, Reason | None, Array]
+"""Where it holds, with what verdict and score. With None, the verdict from before stands."""
+
+
+@cache
+def _codes(names: tuple[str, ...], chosen: tuple[str | None, ...]) -> Array:
+    return np.array([names.index(each) if each else -1 for each in chosen])
 
 
 def _first(rules: list[_Rule], standing: Array) -> tuple[Array, Array]:
@@ -58,9 +61,9 @@ def _first(rules: list[_Rule], standing: Array) -> tuple[Array, Array]:
     holds, decisions, reasons, values = zip(*rules, strict=True)
     first, outcomes = np.argmax(holds, axis=0), standing.copy()
     for field, names, chosen in (("decision", DECISIONS, decisions), ("reason", REASONS, reasons)):
-        codes = np.array([names.index(each) if each else -1 for each in chosen])[first]
+        codes = _codes(names, chosen)[first]
         outcomes[field] = np.where(codes < 0, standing[field], codes)
-    outcomes["score"] = np.choose(first, values).round(4)
+    outcomes["score"] = np.array(values)[first, np.arange(len(first))].round(4)
     return outcomes, first
 
 
@@ -75,32 +78,32 @@ def _by_knowledge(found: Findings, score: Array, limits: Array, accept_from: Arr
     plausible = found.supported & high & ~against & ~(found.unproven & abstain)
     is_stated = found.is_typed & found.stated & ~against & ~(found.disjoint & low) & ~found.malformed
     is_mismatch = low & (found.opposed | (found.supported & limits["is_measured"]))
-    rules = [
-        _Rule(found.labelled_good, "accept", "labelled", np.ones_like(score)),
-        _Rule(found.labelled_bad, "reject", "labelled", np.zeros_like(score)),
-        _Rule(found.reversed, "reject", "swapped", vetoed),
-        _Rule(found.not_an_entity, "reject", "not_an_entity", vetoed),
-        _Rule(found.no_object, "reject", "not_a_value", vetoed),
-        _Rule(found.negated, "abstain", "negated", score),
-        _Rule(found.unknown_relation, "abstain", "unknown_relation", score),
-        _Rule(found.known & (known.round(4) >= accept_from), "accept", "known_fact", known),
-        _Rule(is_stated, "accept", "stated_by_sentence", np.maximum(score, _STATED_SCORE)),
-        _Rule(found.unknown_class, "abstain", "unknown_class", score),
-        _Rule(plausible & found.by_pattern, "accept", "pattern_match", score),
-        _Rule(plausible, "accept", "context_match", score),
-        _Rule(found.contradicted & found.by_text, "reject", "contradicts_known_fact", vetoed),
-        _Rule(found.odd_subject, "reject", "not_an_entity", mistyped),
-        _Rule(found.wrong_subject, "reject", "wrong_subject_type", mistyped),
-        _Rule(found.wrong_object, "reject", "wrong_object_type", mistyped),
-        _Rule(found.contradicted, "reject", "contradicts_known_fact", vetoed),
-        _Rule(found.elsewhere, "reject", "modifier_conflict", doubted),
-        _Rule(found.malformed & ~high, "reject", "malformed_phrase", score),
-        _Rule(found.disjoint & low, "reject", "disjoint_class", score),
-        _Rule(found.unlisted & ~high, "reject", "not_listed", doubted),
-        _Rule(found.unlisted, "abstain", "uncertain", doubted),
-        _Rule(is_mismatch, "reject", "context_mismatch", score),
-        _Rule(found.supported, "abstain", "uncertain", score),
-        _Rule(np.ones(len(score), bool), "abstain", "no_evidence", score),
+    rules: list[_Rule] = [
+        (found.labelled_good, "accept", "labelled", np.ones_like(score)),
+        (found.labelled_bad, "reject", "labelled", np.zeros_like(score)),
+        (found.reversed, "reject", "swapped", vetoed),
+        (found.not_an_entity, "reject", "not_an_entity", vetoed),
+        (found.no_object, "reject", "not_a_value", vetoed),
+        (found.negated, "abstain", "negated", score),
+        (found.unknown_relation, "abstain", "unknown_relation", score),
+        (found.known & (known.round(4) >= accept_from), "accept", "known_fact", known),
+        (is_stated, "accept", "stated_by_sentence", np.maximum(score, _STATED_SCORE)),
+        (found.unknown_class, "abstain", "unknown_class", score),
+        (plausible & found.by_pattern, "accept", "pattern_match", score),
+        (plausible, "accept", "context_match", score),
+        (found.contradicted & found.by_text, "reject", "contradicts_known_fact", vetoed),
+        (found.odd_subject, "reject", "not_an_entity", mistyped),
+        (found.wrong_subject, "reject", "wrong_subject_type", mistyped),
+        (found.wrong_object, "reject", "wrong_object_type", mistyped),
+        (found.contradicted, "reject", "contradicts_known_fact", vetoed),
+        (found.elsewhere, "reject", "modifier_conflict", doubted),
+        (found.malformed & ~high, "reject", "malformed_phrase", score),
+        (found.disjoint & low, "reject", "disjoint_class", score),
+        (found.unlisted & ~high, "reject", "not_listed", doubted),
+        (found.unlisted, "abstain", "uncertain", doubted),
+        (is_mismatch, "reject", "context_mismatch", score),
+        (found.supported, "abstain", "uncertain", score),
+        (np.ones(len(score), bool), "abstain", "no_evidence", score),
     ]
     return _first(rules, np.zeros(len(score), OUTCOME))[0]
 
@@ -115,31 +118,29 @@ def _by_graph(found: Findings, before: Array, score: Array, limits: Array, accep
     accepted, rejected = before["decision"] == _ACCEPT, before["decision"] == _REJECT
     # A value that is only seldom one of several gives way to strong evidence, as far as an abstention.
     is_rival = found.graph_declared_rival | (found.graph_rival & ~(informed & high))
-    rules = [
-        _Rule(because(before, "labelled"), None, None, own),
-        _Rule(found.in_graph, "accept", "known_fact", np.full(len(own), _IN_GRAPH)),
-        _Rule(
+    rules: list[_Rule] = [
+        (because(before, "labelled"), None, None, own),
+        (found.in_graph, "accept", "known_fact", np.full(len(own), _IN_GRAPH)),
+        (
             found.not_an_entity | found.no_object | found.negated | because(before, "known_fact"),
             None,
             None,
             own,
         ),
-        _Rule(found.graph_turned, "reject", "swapped", vetoed),
-        _Rule(found.graph_disjoint, "reject", "disjoint_class", vetoed),
-        _Rule(~found.by_graph, None, None, own),
-        _Rule(
-            found.graph_misfit_subject | (low & found.alien_subject), "reject", "wrong_subject_type", vetoed
-        ),
-        _Rule(found.graph_misfit_object | (low & found.alien_object), "reject", "wrong_object_type", vetoed),
-        _Rule(is_rival, "reject", "contradicts_known_fact", np.where(informed, doubted, vetoed)),
-        _Rule(found.graph_out_of_range, "reject", "graph_mismatch", vetoed),
-        _Rule(because(before, "swapped", "contradicts_known_fact"), None, None, own),
-        _Rule(informed & high & ~found.graph_rival, "accept", "graph_match", score),
-        _Rule(low & ~accepted, "reject", "graph_mismatch", score),
-        _Rule(accepted & ~low & ~found.graph_rival, None, None, own),
-        _Rule(informed, "abstain", "uncertain", score),
-        _Rule(is_new & ~rejected, "abstain", "no_evidence", score),
-        _Rule(np.ones(len(own), bool), None, None, own),
+        (found.graph_turned, "reject", "swapped", vetoed),
+        (found.graph_disjoint, "reject", "disjoint_class", vetoed),
+        (~found.by_graph, None, None, own),
+        (found.graph_misfit_subject | (low & found.alien_subject), "reject", "wrong_subject_type", vetoed),
+        (found.graph_misfit_object | (low & found.alien_object), "reject", "wrong_object_type", vetoed),
+        (is_rival, "reject", "contradicts_known_fact", np.where(informed, doubted, vetoed)),
+        (found.graph_out_of_range, "reject", "graph_mismatch", vetoed),
+        (because(before, "swapped", "contradicts_known_fact"), None, None, own),
+        (informed & high & ~found.graph_rival, "accept", "graph_match", score),
+        (low & ~accepted, "reject", "graph_mismatch", score),
+        (accepted & ~low & ~found.graph_rival, None, None, own),
+        (informed, "abstain", "uncertain", score),
+        (is_new & ~rejected, "abstain", "no_evidence", score),
+        (np.ones(len(own), bool), None, None, own),
     ]
     return _first(rules, before)[0]
 
@@ -173,44 +174,42 @@ def _by_text(found: Findings, before: Array, score: Array, limits: Array, accept
 
     def accepting(rows: Array) -> list[_Rule]:
         return [
-            _Rule(rows & is_unlikely, "abstain", "uncertain", np.minimum(score, 0.99 * accept_from)),
-            _Rule(rows & found.known, "accept", "known_fact", np.maximum(score, KNOWN_SCORE)),
-            _Rule(rows & found.by_pattern, "accept", "pattern_match", said),
-            _Rule(rows, "accept", "stated_by_sentence", said),
+            (rows & is_unlikely, "abstain", "uncertain", np.minimum(score, 0.99 * accept_from)),
+            (rows & found.known, "accept", "known_fact", np.maximum(score, KNOWN_SCORE)),
+            (rows & found.by_pattern, "accept", "pattern_match", said),
+            (rows, "accept", "stated_by_sentence", said),
         ]
 
     is_unsupported = np.where(limits["is_measured"], low, ~high & (found.refuted | found.silent))
-    settled = [
-        _Rule(
+    settled: list[_Rule] = [
+        (
             found.known_reversed & ~found.stated & ~found.in_graph & ~because(before, "labelled", "negated"),
             "reject",
             "swapped",
             vetoed,
         ),
-        _Rule(is_final, None, None, own),
-        _Rule(
-            found.odd_object & ~typed & ~found.stated & ~found.in_graph, "reject", "wrong_object_type", vetoed
-        ),
-        _Rule(found.denied, "reject", "unsupported_by_sentence", vetoed),
-        _Rule(typed & rejected, None, None, own),
-        _Rule(found.hedged & ~found.absent, "abstain", "hedged", doubted),
-        _Rule(accepted & (typed | (found.known & found.chunked)), None, None, own),
-        _Rule(found.turned, "reject", "swapped", vetoed),
-        _Rule(found.absent, "reject", "unsupported_by_sentence", np.minimum(score, vetoed.clip(0.01))),
-        _Rule(found.by_pronoun, "abstain", "not_an_entity", score),
+        (is_final, None, None, own),
+        (found.odd_object & ~typed & ~found.stated & ~found.in_graph, "reject", "wrong_object_type", vetoed),
+        (found.denied, "reject", "unsupported_by_sentence", vetoed),
+        (typed & rejected, None, None, own),
+        (found.hedged & ~found.absent, "abstain", "hedged", doubted),
+        (accepted & (typed | (found.known & found.chunked)), None, None, own),
+        (found.turned, "reject", "swapped", vetoed),
+        (found.absent, "reject", "unsupported_by_sentence", np.minimum(score, vetoed.clip(0.01))),
+        (found.by_pronoun, "abstain", "not_an_entity", score),
         *accepting(found.sure & (is_plain | found.is_unnamed)),
-        _Rule(found.is_unnamed, "abstain", "uncertain", doubted),
+        (found.is_unnamed, "abstain", "uncertain", doubted),
     ]
-    unsure = [
+    unsure: list[_Rule] = [
         *accepting(is_said),
-        _Rule(is_unlikely | because(before, *_MISTYPED, "not_an_entity"), None, None, doubted),
+        (is_unlikely | because(before, *_MISTYPED, "not_an_entity"), None, None, doubted),
         # What the graph finds likely needs only its words in the text.
-        _Rule(because(before, "graph_match") & found.worded & ~read, None, None, said),
-        _Rule(accepted & found.chunked, None, None, own),
-        _Rule(typed & ~(read & is_unsupported), None, None, np.where(read, score, own)),
-        _Rule(is_unsupported, "reject", "unsupported_by_sentence", score),
-        _Rule(found.otherwise & ~read & ~high, "reject", "unsupported_by_sentence", doubted),
-        _Rule(np.ones(len(score), bool), "abstain", "uncertain", score),
+        (because(before, "graph_match") & found.worded & ~read, None, None, said),
+        (accepted & found.chunked, None, None, own),
+        (typed & ~(read & is_unsupported), None, None, np.where(read, score, own)),
+        (is_unsupported, "reject", "unsupported_by_sentence", score),
+        (found.otherwise & ~read & ~high, "reject", "unsupported_by_sentence", doubted),
+        (np.ones(len(score), bool), "abstain", "uncertain", score),
     ]
     outcomes, first = _first([*settled, *unsure], before)
     return Decided(outcomes, first >= len(settled))

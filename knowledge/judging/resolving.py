@@ -212,7 +212,7 @@ class Resolver:
             roles[asked.rows] = asked.roles[:, 0]
         is_idle = (roles >= 0) & self._is_idle[relations.clip(-1)]
         groups, found = [], Findings(len(subjects))
-        for place in np.unique(relations[(relations >= 0) & ~is_idle]).tolist():
+        for place in sorted(set(relations[(relations >= 0) & ~is_idle].tolist())):
             learned, rows = self.learned[place], np.flatnonzero((relations == place) & ~is_idle)
             groups.append(
                 Group(

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -154,8 +155,13 @@ class Validator:
         assessed, verdicts = self.assess(candidates)
         self._canonical.fill(assessed.facts, assessed.found, verdicts)
         if claimed := claimed_types(candidates):
-            rows, sides = zip(*claimed, strict=True)
-            verdicts.claims[rows, sides] = self.assess(list(claimed.values()))[1].outcomes
+            (rows, sides), pairs = (
+                zip(*claimed, strict=True),
+                [(each.subject, each.object) for each in claimed.values()],
+            )
+            places = dict(zip(dict.fromkeys(pairs), count()))
+            outcomes = self.assess([Candidate(term, "isA", name) for term, name in places])[1].outcomes
+            verdicts.claims[rows, sides] = outcomes[list(map(places.__getitem__, pairs))]
         return verdicts
 
     def assess(self, candidates: Sequence[Candidate]) -> tuple[Assessed, Verdicts]:
@@ -178,11 +184,11 @@ class Validator:
             found.unknown_relation & ~found.by_graph & ~found.is_unnamed,
         )
         verdicts.spans[:], verdicts.by_text[:], verdicts.read[:] = found.spans, found.by_text, found.read
-        inverse = np.flatnonzero(resolved.inverse)
-        verdicts.outcomes["reason"][inverse] = _OTHER_SIDE[verdicts.outcomes["reason"][inverse]]
-        verdicts.evidence[inverse[:, None], _SHOWN_TYPES] = verdicts.evidence[
-            inverse[:, None], _SHOWN_TYPES[::-1]
-        ]
+        if len(inverse := resolved.inverse.nonzero()[0]):
+            verdicts.outcomes["reason"][inverse] = _OTHER_SIDE[verdicts.outcomes["reason"][inverse]]
+            verdicts.evidence[inverse[:, None], _SHOWN_TYPES] = verdicts.evidence[
+                inverse[:, None], _SHOWN_TYPES[::-1]
+            ]
         return assessed, verdicts
 
     def explain_stages(self, assessed: Assessed) -> Explained:
@@ -202,10 +208,12 @@ class Validator:
         facts, found = self._resolver.facts(resolved)
         for stage in self._stages:
             stage.assess(facts, found)
-        count = len(facts.subjects)
-        scores = Scores(np.zeros((len(SCORES), count)), np.tile(_UNSCORED, (len(SCORES), count)))
+        size = len(facts.subjects)
+        scores = Scores(
+            np.zeros((len(SCORES), size)), _UNSCORED.repeat(len(SCORES) * size).reshape(len(SCORES), size)
+        )
         self._score(found, found.features, scores)
-        verdicts = Verdicts.blank(self.snapshot_id, count)
+        verdicts = Verdicts.blank(self.snapshot_id, size)
         verdicts.outcomes[:], found.is_open = decide(found, scores)
         return Assessed(facts, found, scores, verdicts)
 

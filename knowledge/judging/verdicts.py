@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import get_args
 
 import numpy as np
@@ -29,8 +30,13 @@ OUTCOME = np.dtype([("decision", np.int8), ("reason", np.int8), ("score", np.flo
 """A decision and a reason are places in `DECISIONS` and `REASONS`."""
 
 
+@cache
+def _among(reasons: tuple[Reason, ...]) -> Array:
+    return np.array([reason in reasons for reason in REASONS])
+
+
 def because(outcomes: Array, *reasons: Reason) -> Array:
-    return np.asarray(np.array([reason in reasons for reason in REASONS])[outcomes["reason"]])
+    return np.asarray(_among(reasons)[outcomes["reason"]])
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,7 @@ class Taxonomy:
                 self._main_use[self._keys[lemma]] = max(use, self._main_use.get(self._keys[lemma], 0.0))
         self._depths = cache(self._find_depths)
         self._ancestry = cache(self._find_ancestry)
+        self._standing = cache(self._find_standing)
         self._named_ancestry = cache(self._find_named_ancestry)
 
     def _dominance(self, lemma: str, synset: str) -> float:
@@ -118,6 +119,22 @@ class Taxonomy:
         self._ledger.add_terms("synonym", synonyms)
         self._ledger.add_terms("link", [*self._links(), *((one, other, 0.7) for one, other, *_ in same)])
 
+    def _find_standing(self, word: str, classes: tuple[str, ...]) -> tuple[bool, list[bool]]:
+        """Whether it is an everyday word, and for each class whether WordNet knows it only otherwise."""
+        senses = self._wordnet.uses.get(word, {})
+        known = {above for sense in senses if sense[0] == "n" for above in self._depths(sense)}
+
+        def is_denied(name: str) -> bool:
+            meanings = self._wordnet.uses.get(name, {}) if name in self._keys else {}
+            is_meant = any(
+                self._dominance(name, meaning) > _MAIN_SENSE for meaning in known & meanings.keys()
+            )
+            return bool(known and meanings and not is_meant)
+
+        return any(word in self._wordnet.synsets[sense].lemmas for sense in senses), list(
+            map(is_denied, classes)
+        )
+
     def record_members(self, members: Iterable[Member]) -> dict[str, float]:
         """Record further entities. Gives, for each of their classes, how complete the list is.
 
@@ -130,24 +147,14 @@ class Taxonomy:
         rows, words = [], []
         for key, member in zip(keys, listed, strict=True):
             word = lemmas.get(key, member.name).lower()
-            senses = self._wordnet.uses.get(word, {})
-            everyday = any(word in self._wordnet.synsets[sense].lemmas for sense in senses)
-            known = {above for sense in senses if sense[0] == "n" for above in self._depths(sense)}
-            is_denied = True
-            for name, certainty in member.classes.items():
-                meanings = self._wordnet.uses.get(name, {}) if name in self._keys else {}
-                denied = (
-                    known
-                    and meanings
-                    and not any(
-                        self._dominance(name, meaning) > _MAIN_SENSE for meaning in known & meanings.keys()
-                    )
-                )
-                is_denied &= bool(denied)
+            everyday, denials = self._standing(
+                word if word in self._wordnet.uses else "", tuple(member.classes)
+            )
+            for (name, certainty), denied in zip(member.classes.items(), denials, strict=True):
                 weight = certainty * (_DOUBTED if denied or (everyday and member.prominence < 1) else 1.0)
                 rows.append((key, self._named_ancestry(name), weight, weight * member.prominence))
             # A village called Canada does not put Canada in Spain.
-            words += [(member.name, word, Origin.CURATED) for word in member.words if not is_denied]
+            words += [(member.name, word, Origin.CURATED) for word in (() if all(denials) else member.words)]
         self._add_edges(rows)
         self._ledger.add_terms("word", words)
         return self._recaptured(keys, listed)

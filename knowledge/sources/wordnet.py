@@ -1,6 +1,5 @@
 """Reads WordNet's database files."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,7 +37,11 @@ class WordNet:
     def dominance(self, lemma: str, synset: str) -> float:
         """The use of a sense beside the lemma's commonest sense of that part of speech, from 0 to 1."""
         uses = self.uses[lemma.lower()]
-        return uses[synset] / max(use for other, use in uses.items() if other[0] == synset[0])
+        return (
+            1.0
+            if len(uses) == 1
+            else uses[synset] / max(use for other, use in uses.items() if other[0] == synset[0])
+        )
 
     def first_noun(self, lemma: str) -> str | None:
         uses = {synset: use for synset, use in self.uses.get(lemma.lower(), {}).items() if synset[0] == "n"}
@@ -64,7 +67,10 @@ def _synset(line: str) -> Synset:
     head, _, gloss = line.partition(" | ")
     fields = head.split()
     pointers_at = 4 + 2 * int(fields[3], 16)
-    lemmas = [re.sub(r"\(\w+\)$", "", lemma).replace("_", " ") for lemma in fields[4:pointers_at:2]]
+    lemmas = [
+        (lemma.rpartition("(")[0] if lemma.endswith(("(a)", "(p)", "(ip)")) else lemma).replace("_", " ")
+        for lemma in fields[4:pointers_at:2]
+    ]
     pointers = [
         (fields[at], fields[at + 2].replace("s", "a") + fields[at + 1])
         for at in range(pointers_at + 1, pointers_at + 1 + 4 * int(fields[pointers_at]), 4)

@@ -53,7 +53,7 @@ class Relation(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def value(self) -> ValueType:
-        return value_type(self.object)
+        return value_type(*self.object)
 
 
 class Special(Enum):

@@ -1,5 +1,6 @@
 """Curated facts, the seeds that the corpus bears out, and which places lie within which."""
 
+import struct
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
@@ -19,12 +20,13 @@ class Fact(Struct, frozen=True, array_like=True):
     current: bool = True
 
 
+_FACT_KEY = struct.Struct(">QQ?").pack
 _FACTS, _KEYS = msgspec.msgpack.Decoder(list[Fact]), msgspec.msgpack.Decoder(list[int])
 
 
 def fact_key(relation: int, term: int, *, is_subject: bool) -> bytes:
     """Where the facts of a relation's subject, or of its object, are stored."""
-    return relation.to_bytes(8) + term.to_bytes(8) + bytes([is_subject])
+    return _FACT_KEY(relation, term, is_subject)
 
 
 def write_known(draft: Draft, facts: Iterable[tuple[bytes, bytes]], places: Mapping[int, list[int]]) -> None:
@@ -46,8 +48,10 @@ class KnownFacts(NamedTuple):
 
     def partners(self, relation: int, keys: Iterable[int], *, is_subject: bool) -> list[Fact]:
         """Those of the first key that has any."""
-        stored = (self.facts(fact_key(relation, key, is_subject=is_subject)) for key in keys)
-        return next((_FACTS.decode(value) for value in stored if value), [])
+        for key in keys:
+            if value := self.facts(fact_key(relation, key, is_subject=is_subject)):
+                return _FACTS.decode(value)
+        return []
 
     def around(self, place: int) -> list[int]:
         value = self.places(place.to_bytes(8))

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 
 from tailsieve.knowledge.text.dates import MONTH, YEAR, format_date, parse_date
 from tailsieve.knowledge.text.keys import Stems, term_keys
@@ -120,6 +121,7 @@ class Years(Dates):
         return format_date(value - value % YEAR)
 
 
-def value_type(classes: list[str]) -> ValueType:
+@cache
+def value_type(*classes: str) -> ValueType:
     """From the classes that a relation declares for its object."""
-    return Dates() if classes == ["date"] else Years() if classes == ["year"] else Names(classes)
+    return Dates() if classes == ("date",) else Years() if classes == ("year",) else Names(classes)

@@ -9,12 +9,22 @@ from functools import cache
 from pathlib import Path
 
 from ops import accuracy
-from ops.bench import building, candidates, serving, texts
+from ops.bench import building, candidates, commands, in_process, reader, serving
 from ops.bench.stage import Stage
 from ops.kafka import Broker
 
-SERVING = ("scorer", "throughput", "latency", "memory", "texts", "reader")
-BUILDING = ("graph", "triples", "corpus", "extremes")
+SERVING = (
+    "scorer",
+    "shapes",
+    "throughput",
+    "documents",
+    "processes",
+    "latency",
+    "memory",
+    "reader",
+    "commands",
+)
+BUILDING = ("benchmark-build", "graph", "triples", "corpus", "extremes")
 
 
 def main() -> None:
@@ -26,7 +36,6 @@ def main() -> None:
     parser.add_argument("--snapshot", help="a store to use, instead of building the benchmark snapshot")
     parser.add_argument("--starter", help="the same, for the starter snapshot")
     parser.add_argument("--reader", help="the same, for the starter snapshot with the default reader")
-    parser.add_argument("--old-starter", help="the same, for the starter snapshot of the last release")
     parser.add_argument("--larger", help="a far larger snapshot, for the memory table")
     parser.add_argument("--quix-python", default=sys.executable, help="a Python that has quixstreams")
     parser.add_argument("--records", type=int, default=600_000)
@@ -52,18 +61,25 @@ def main() -> None:
 
         @cache
         def stage() -> Stage:
-            return Stage(
-                resources.enter_context(Broker(scratch / "kafka")).address, snapshot(), given.quix_python
-            )
+            broker = resources.enter_context(Broker(scratch / "kafka"))
+            return Stage(broker.address, snapshot(), given.quix_python, broker.pid)
 
         starters = accuracy.Starters(folder, given.starter, given.reader)
         tables: dict[str, Callable[[], Iterator[str]]] = {
-            "scorer": lambda: serving.scorer(snapshot(), given.data, stream(), given.rounds),
+            "scorer": lambda: in_process.scorer(snapshot(), folder, given.data, stream(), given.rounds),
+            "shapes": lambda: in_process.shapes(snapshot(), stream(), given.rounds),
+            "documents": lambda: serving.documents(stage(), given.data, given.rounds),
+            "processes": lambda: serving.processes(stage(), stream(), given.rounds),
             "throughput": lambda: serving.throughput(stage(), stream(), given.rounds),
             "latency": lambda: serving.latency(stage(), stream(), given.rounds),
             "memory": lambda: serving.memory(stage(), stream(), given.soak, given.larger),
-            "texts": lambda: texts.quick(folder, given.data, starters.plain, given.old_starter, given.rounds),
-            "reader": lambda: texts.reader(given.data, starters.with_reader),
+            "commands": lambda: commands.beside_release(
+                folder / "a", given.data, given.rounds, with_text=False
+            ),
+            "benchmark-build": lambda: commands.beside_release(
+                folder / "b", given.data, given.rounds, with_text=True
+            ),
+            "reader": lambda: reader.reader(given.data, starters.with_reader),
             "graph": lambda: building.graph(folder, given.share or [0.1, 1], given.memory_limit),
             "triples": lambda: building.triples(folder, given.share or [0.1, 1], given.memory_limit),
             "corpus": lambda: building.corpus(folder, given.data, given.memory_limit),

@@ -2,11 +2,14 @@
 
 import random
 import string
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 
+from ops.accuracy import labels_of
 from tailsieve.knowledge.sources.counts import read_counts
 from tailsieve.knowledge.sources.tables import read_labels
 from tailsieve.knowledge.store import Snapshot
@@ -53,9 +56,27 @@ def repetitive(stream: list[Candidate]) -> list[Candidate]:
     return [stream[place % 100] for place in range(len(stream))]
 
 
-def with_sentences(data: Path, count: int) -> list[Candidate]:
-    rows = [row.candidate for row in read_labels(data / "labels" / "sentences-crowd.tsv")]
-    return [rows[place % len(rows)] for place in range(count)]
+def with_sentences(
+    data: Path, names: Sequence[str] = ("sentences-crowd", "sentences-google")
+) -> list[Candidate]:
+    return [row.candidate for name in names for row in read_labels(labels_of(data, name))]
+
+
+def langchain_documents(data: Path) -> list[dict[str, Any]]:
+    """`text-gold`, as LangChain would write it: a document for each text, with typed nodes."""
+    documents: dict[str | None, dict[str, Any]] = {}
+    for each in with_sentences(data, ["text-gold"]):
+        source = {"id": None, "metadata": {}, "page_content": each.sentence, "type": "Document"}
+        document = documents.setdefault(each.sentence, {"nodes": [], "relationships": [], "source": source})
+        ends = [
+            {"id": name.replace("_", " "), "type": "Place", "properties": {}}
+            for name in (each.subject, each.object)
+        ]
+        document["nodes"] += [end for end in ends if end not in document["nodes"]]
+        document["relationships"].append(
+            {"source": ends[0], "target": ends[1], "type": each.relation, "properties": {}}
+        )
+    return list(documents.values())
 
 
 def encoded(candidates: list[Candidate]) -> list[bytes]:

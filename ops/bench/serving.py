@@ -3,8 +3,7 @@
 Rivals take turns, and each figure is the median of its rounds.
 """
 
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
@@ -16,29 +15,7 @@ from tailsieve.knowledge import Validator
 from tailsieve.schemas.events import Candidate
 
 WORKERS = ("worker:kafka-python", "worker:librdkafka")
-_BATCH = 2000
-
-
-def _cpu_us(judge: Callable[[Sequence[Candidate]], object], stream: Sequence[Candidate]) -> float:
-    began = time.process_time()
-    for first in range(0, len(stream), _BATCH):
-        judge(stream[first : first + _BATCH])
-    return 1e6 * (time.process_time() - began) / len(stream)
-
-
-def scorer(snapshot: str, data: Path, stream: list[Candidate], rounds: int) -> Iterator[str]:
-    validator = Validator.open(snapshot)
-    validator.warm()
-    contests = {
-        "`judge`, distinct isA": (validator.judge, stream),
-        "`judge`, repetitive isA": (validator.judge, candidates.repetitive(stream)),
-        "`judge`, relations with sentences": (validator.judge, candidates.with_sentences(data, 4000)),
-    }
-    times = [[_cpu_us(*contest) for contest in contests.values()] for _ in range(rounds)]
-    costs = list(map(median, zip(*times, strict=True)))
-    yield "| Scorer | CPU µs a candidate |"
-    yield "|---|---:|"
-    yield from (f"| {name} | {cost:.1f} |" for name, cost in zip(contests, costs, strict=True))
+_COPIES = 120
 
 
 def throughput(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[str]:
@@ -57,6 +34,47 @@ def throughput(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[s
         medians = [(median(run.per_second for run in own), median(run.cpu_us for run in own)) for own in runs]
         for name, (rate, cpu) in zip(names, medians, strict=True):
             yield f"| {sent} | {name} | {rate:,.0f} | {cpu:.1f} | {rate / medians[0][0]:.2f} |"
+
+
+def documents(stage: Stage, data: Path, rounds: int) -> Iterator[str]:
+    """Counted in triples. The pass-through gets each as a record of its own, with its sentence."""
+    own, plain = candidates.langchain_documents(data), candidates.with_sentences(data, ["text-gold"])
+    topics = (
+        stage.topic(candidates.encoded(plain) * _COPIES),
+        stage.topic(list(map(msgspec.json.encode, own)) * _COPIES),
+    )
+    runs = [
+        (
+            stage.throughput("quix", topics[0], len(plain) * _COPIES).per_second,
+            stage.throughput(
+                f"{WORKERS[0]} --input-format langchain", topics[1], len(own) * _COPIES
+            ).per_second
+            * len(plain)
+            / len(own),
+        )
+        for _ in range(rounds)
+    ]
+    rival, ours = map(median, zip(*runs, strict=True))
+    yield "| Contestant | Triples a second | Beside Quix Streams |"
+    yield "|---|---:|---:|"
+    yield from (
+        f"| {name} | {rate:,.0f} | {rate / rival:.2f} |"
+        for name, rate in (("quix", rival), ("LangChain documents", ours))
+    )
+
+
+def processes(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[str]:
+    """Twice the stream, so that both processes have joined for most of it."""
+    topic = stage.topic(candidates.encoded(stream) * 2)
+    yield "| Processes | Records a second | The broker's share of the cores |"
+    yield "|---:|---:|---:|"
+    for count in (1, 2):
+        runs = [
+            stage.throughput(f"{WORKERS[0]} --processes {count}", topic, 2 * len(stream))
+            for _ in range(rounds)
+        ]
+        rate, share = median(run.per_second for run in runs), median(run.broker_share for run in runs)
+        yield f"| {count} | {rate:,.0f} | {share:.0%} |"
 
 
 def latency(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[str]:

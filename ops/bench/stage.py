@@ -1,6 +1,7 @@
 """Runs any contestant against the broker and measures it from outside, so all are measured alike."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -25,6 +26,7 @@ class Sample(NamedTuple):
     cpu: float
     records: int
     private_bytes: int
+    broker_cpu: float
 
 
 class Run(NamedTuple):
@@ -32,6 +34,7 @@ class Run(NamedTuple):
 
     per_second: float
     cpu_us: float
+    broker_share: float
     samples: list[Sample]
 
 
@@ -48,11 +51,12 @@ def _cpu_seconds(pid: int) -> float:
 
 @dataclass
 class Stage:
-    """A contestant is "worker:CLIENT", "kafka-python" or "quix"."""
+    """A contestant is "worker:CLIENT OPTIONS", "kafka-python" or "quix"."""
 
     address: str
     snapshot: str
     quix_python: str
+    broker_pid: int
 
     def __post_init__(self) -> None:
         self._admin = KafkaAdminClient(bootstrap_servers=self.address)
@@ -88,18 +92,20 @@ class Stage:
                 snapshot or self.snapshot,
             ]
             command += ["--bootstrap-servers", self.address, "--topic", topic, "--output-prefix", name]
-            command += ["--group", name, "--client", client, "--metrics-port", "0"]
+            command += ["--group", name, "--client", *client.split(), "--metrics-port", "0"]
         else:
             python, script = (
                 self.quix_python if kind == "quix" else sys.executable,
                 Path(__file__).with_name("rivals.py"),
             )
             command = [python, str(script), kind, self.address, topic, outputs[0], name]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL if client else None) as process:
+        with subprocess.Popen(
+            command, stderr=subprocess.DEVNULL if client else None, process_group=0
+        ) as process:
             try:
                 yield process.pid, name
             finally:
-                process.kill()
+                os.killpg(process.pid, signal.SIGKILL)
 
     def _committed(self, group: str) -> int:
         try:
@@ -117,12 +123,22 @@ class Stage:
                     raise RuntimeError(f"{contestant} did not finish")
                 done = self._committed(group)
                 if done > (samples[-1].records if samples else 0):
-                    samples.append(Sample(time.monotonic(), _cpu_seconds(pid), done, private_memory(pid)))
+                    samples.append(
+                        Sample(
+                            time.monotonic(),
+                            _cpu_seconds(pid),
+                            done,
+                            private_memory(pid),
+                            _cpu_seconds(self.broker_pid),
+                        )
+                    )
                 time.sleep(0.05)
         # The last commit may have waited for a timer, so it is left out too.
         first, last = samples[0], samples[-2] if len(samples) > 2 else samples[-1]
         done = last.records - first.records
-        return Run(done / (last.wall - first.wall), 1e6 * (last.cpu - first.cpu) / done, samples)
+        seconds = last.wall - first.wall
+        share = (last.broker_cpu - first.broker_cpu) / seconds / (os.cpu_count() or 1)
+        return Run(done / seconds, 1e6 * (last.cpu - first.cpu) / done, share, samples)
 
     def latency(self, contestant: str, values: list[bytes], per_second: int) -> float:
         """The 99th percentile, in ms, from produce to a `read_committed` consumer.

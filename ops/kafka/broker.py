@@ -51,6 +51,11 @@ class Broker:
         """The value for `--bootstrap-servers`."""
         return f"{HOST}:{self.port}"
 
+    @property
+    def pid(self) -> int:
+        assert self._process
+        return self._process.pid
+
     def start(self) -> None:
         """Starts the broker, and returns once it serves clients."""
         java = java_command(POM)

@@ -1,6 +1,7 @@
 """`tailsieve build` and `tailsieve train`: the commands that write a snapshot."""
 
 import re
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,7 @@ from tailsieve.worker.cli.terminal import echo
 if TYPE_CHECKING:
     from tailsieve.knowledge.store import Published
 
+_ROOM_TO_COMPILE = 4 * 10**9
 ActivateOption = Annotated[
     bool, typer.Option("--activate", help="Make the new version the one that workers serve.")
 ]
@@ -87,6 +89,7 @@ def build(
     from tailsieve.knowledge.build.memory import check_recipe, watched
     from tailsieve.knowledge.build.train import build_and_train
     from tailsieve.knowledge.sources.tables import read_labels
+    from tailsieve.worker.cli.warming import compiled_beside, warm
 
     recipe = Recipe(
         starter,
@@ -102,7 +105,8 @@ def build(
     rows = [row for path in labels or () for row in read_labels(path)]
     resources = Resources(_size(memory_limit), scheduler)
     check_recipe(recipe, resources, has_reader=bool(reader))
-    with watched(resources), progress_bar() as progress:
+    beside = compiled_beside(wanted=starter and resources.memory_limit >= _ROOM_TO_COMPILE)
+    with watched(resources), progress_bar() as progress, beside:
         if labels or reader:
             published, changes = build_and_train(
                 out,
@@ -119,6 +123,9 @@ def build(
                 [],
             )
     _announce(out, published, changes)
+    with progress_bar(wanted=sys.stderr.isatty()) as progress:
+        progress.stage("Compiling")
+        warm(f"{out}@{published.id}")
 
 
 def train(

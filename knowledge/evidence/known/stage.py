@@ -57,7 +57,12 @@ class KnownFactStage:
     def _look_up(self, relation: Relation, key: int, subject: Argument, object: Argument) -> str | None:
         """The finding, if there is one. A coarser place or date than the known one holds too."""
         objects = self.known.partners(key, subject.keys, is_subject=True)
-        subjects = self.known.partners(key, object.keys, is_subject=False)
+        # Facts are stored under their objects only where an object has one subject.
+        subjects = (
+            self.known.partners(key, object.keys, is_subject=False) if relation.inverse_single_valued else []
+        )
+        if not (objects or subjects):
+            return None
         if any(_names(fact, object) for fact in objects) or any(_names(fact, subject) for fact in subjects):
             return "known"
         # A name that the snapshot has never met may be another name of the known one.

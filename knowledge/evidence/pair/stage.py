@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.compiled import Array, kernel
 from tailsieve.knowledge.evidence.arguments import Argument
 from tailsieve.knowledge.evidence.blocks import as_blocks, blank, block, feature_names
 from tailsieve.knowledge.evidence.interface import (
@@ -27,7 +27,7 @@ from tailsieve.knowledge.evidence.pair.types import TYPE, TypeCheck, Typed
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.learned import Learned
 from tailsieve.knowledge.tables.pairs import ANY, PAIRS, Column, Pairs
-from tailsieve.knowledge.tables.vectors import FULL, LOG_STEPS, weight_of
+from tailsieve.knowledge.tables.vectors import FULL, LOG_STEPS, Vectors, weight_of
 from tailsieve.knowledge.text.keys import find_all
 
 _CORPUS = block(
@@ -48,6 +48,12 @@ class MeasuredPairs(NamedTuple):
     patterns: Array  # The best pattern that extracted it from the corpus, as stored.
 
 
+@kernel
+def _find_described(words: Vectors, left: Array, right: Array, out: Array) -> None:
+    for row in range(len(out)):
+        out[row] = weight_of(words, left[row], right[row]) + weight_of(words, right[row], left[row]) > 0
+
+
 def _others(total: Array, own: Array) -> Array:
     """The confidence in an argument's extractions, times the share of them that name another partner."""
     found, here = (np.expm1(rows[:, Column.EXTRACTED] / LOG_STEPS) for rows in (total, own))
@@ -63,17 +69,22 @@ def measure_pairs(
 ) -> MeasuredPairs:
     """Each corpus feature is the best over the readings of the pair."""
     relation, tables = learned.relation, types.tables
-    readings = [
-        (row, *keys)
-        for row, (subject, object) in enumerate(zip(subjects, objects, strict=True))
-        for keys in product(subject.keys, object.keys)
-    ]
-    rows, left, right = np.array(readings, np.uint64).reshape(-1, 3).T
+    sides = [each.keys for each in subjects], [each.keys for each in objects]
+    wide, long = (np.fromiter(map(len, side), int, len(side)) for side in sides)
+    rows = np.repeat(np.arange(len(subjects)), wide * long)
+    left, right = np.fromiter(
+        chain.from_iterable(map(product, *sides)), np.dtype((np.uint64, 2)), len(rows)
+    ).T
     anything, words = np.full(len(rows), ANY), tables.entity.words
     both, of_subject, of_object = (
         pairs.look_up(learned.key, *sides) for sides in ((left, right), (left, anything), (anything, right))
     )
-    ids = zip(*(find_all(tables.terms, keys).tolist() for keys in (left, right)), strict=True)
+    _find_described(
+        words,
+        find_all(tables.terms, left),
+        find_all(tables.terms, right),
+        described := np.empty(len(rows), bool),
+    )
     one_object, one_subject = relation.single_valued, relation.inverse_single_valued
     columns = {
         "together": both[:, Column.TOGETHER] / _COUNT_UNIT,
@@ -81,7 +92,7 @@ def measure_pairs(
         "pattern": both[:, Column.CONFIDENCE] / FULL,
         "extracted": both[:, Column.EXTRACTED] / _COUNT_UNIT,
         "seed": both[:, Column.SEED] > 0,
-        "described": np.array([weight_of(words, a, b) + weight_of(words, b, a) > 0 for a, b in ids]),
+        "described": described,
         "same": left == right,
         "other_object": _others(of_subject, both) * one_object,
         "other_subject": _others(of_object, both) * one_subject,
@@ -91,9 +102,11 @@ def measure_pairs(
     }
     typed = types.names(relation.subject, subjects), types.values(relation.value, objects)
     measured = MeasuredPairs(blank(len(subjects), PAIR), *typed, np.zeros(len(subjects), np.uint8))
-    blocks, rows = as_blocks(measured.features, PAIR), rows.astype(np.int64)
+    blocks = as_blocks(measured.features, PAIR)
     for name, column in columns.items():
-        np.maximum.at(blocks["pair"][name], rows, column.astype(np.float32))
+        best = np.zeros(len(subjects), np.float32)
+        np.maximum.at(best, rows, column.astype(np.float32))
+        blocks["pair"][name] = best
     np.maximum.at(measured.patterns, rows, both[:, Column.PATTERN])
     blocks["subject"], blocks["object"] = measured.subjects.features, measured.objects.features
     return measured

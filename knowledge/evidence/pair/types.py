@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -56,13 +57,19 @@ class TypeCheck:
 
     def names(self, classes: Sequence[str], arguments: Sequence[Argument]) -> Typed:
         """The best score over the classes. With no classes, anything is of the right type."""
-        phrases, tried, tables = [each.text for each in arguments], classes or ["thing"], self.tables
+        texts = [each.text for each in arguments]
+        places = dict(zip(dict.fromkeys(texts), count()))
+        rows = np.fromiter(map(places.__getitem__, texts), int, len(texts))
+        return Typed._make(column[rows] for column in self._phrases(classes, list(places)))
+
+    def _phrases(self, classes: Sequence[str], phrases: list[str]) -> Typed:
+        tried, tables = classes or ["thing"], self.tables
         measured = self.knowledge.measure(
             phrases * len(tried), [name for name in spelt_out(list(tried)) for _ in phrases]
         )
         scores = self.classifier.probabilities(measured.features, self.classifier.rows(measured.class_keys))
         scores = np.where(measured.cases == Case.KNOWN_FACT, np.maximum(scores, KNOWN_SCORE), scores)
-        is_vetoed = np.isin(measured.cases, [Case.REVERSED, Case.NOT_AN_ENTITY])
+        is_vetoed = (measured.cases == Case.REVERSED) | (measured.cases == Case.NOT_AN_ENTITY)
         scores = np.where(is_vetoed, VETOED_SHARE * scores, scores).round(4)
         by_class = (
             column.reshape(len(tried), -1)
