@@ -48,7 +48,7 @@ def _answer_of(text: str) -> str:
 
 def read_leniently(record: bytes, quotings: int = _MOST_QUOTINGS) -> list[Any]:
     """The values in a record that is not plainly JSON. It adds nothing: whatever is left open is refused."""
-    text = _answer_of(without_prefix(record).decode("utf-8-sig", "surrogateescape").strip())
+    text = _answer_of(without_prefix(record).decode("utf-8-sig").strip())
     text, values, at = _TRAILING_COMMA.sub(r"\1", text), list[Any](), 0
     while at < len(text):
         value, at = loose.DECODER.raw_decode(text, at)

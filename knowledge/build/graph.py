@@ -32,7 +32,7 @@ class BuiltGraph(NamedTuple):
 
     def counts(self) -> dict[str, int]:
         return {
-            "graph_nodes": len(self.graph.network.first) - 1,
+            "graph_nodes": len(self.graph.nodes.value_of),
             "graph_edges": len(self.graph.network.held.ids) // 2,
             "graph_relations": len(self.relations) - FIRST_RELATION,
         }
@@ -65,7 +65,7 @@ def build_graph(
         ended = rows[times == [held[tuple(row)] for row in rows.tolist()]]
     loaded = loaded._replace(nodes=mapped_over(space.kept, loaded.nodes), edges=edges, ended=ended)
     progress.stage("Linking the graph")
-    network = mapped_over(space.kept, link(edges, len(loaded.nodes.value_of)))
+    network = mapped_over(space.kept, link(edges, len(loaded.nodes.value_of) + 1))
     counts, rules = count_graph(network, len(relations), progress)
     counts = mapped_over(space.kept, counts)
     progress.stage("Learning each relation")

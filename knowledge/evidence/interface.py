@@ -102,7 +102,7 @@ class Findings:
     by_pattern: Array
     extracted: Array
     has_other_values: Array
-    # The user's graph has its relation, the very fact, both its ends, or other edges of both.
+    # The user's graph has its relation, the very fact, an end of it, or other edges of both.
     by_graph: Array
     in_graph: Array
     measured: Array

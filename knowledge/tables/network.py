@@ -24,7 +24,10 @@ class Lists(NamedTuple):
 
 
 class Network(NamedTuple):
-    """Nodes are numbered in an order as good as random, so the start of any list is a fair sample of it."""
+    """Nodes are numbered in an order as good as random, so the start of any list is a fair sample of it.
+
+    The last has no edge and no name, and stands for whatever the graph lacks.
+    """
 
     first: Array  # For each node, the first of the attributes that lead to it, which ascend by role.
     end: Array  # For each attribute, the node that it leads to.

@@ -1,4 +1,4 @@
-"""`python -m ops.chaos` runs random faults for a set time, drains, and audits. See docs/faults.md."""
+"""`python -m ops.chaos` runs random faults for a set time, drains, and audits. See docs/architecture.md."""
 
 import argparse
 import shutil

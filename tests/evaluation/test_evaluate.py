@@ -129,7 +129,7 @@ def test_the_accuracy_table_has_rows_for_each_group(store, tmp_path):
     table = accuracy.TABLES["crowd"]._replace(benchmarks=[accuracy.Benchmark("world", by_relation=True)])
     lines = accuracy.markdown(table, tmp_path, str(store), 2, 1)
     methods = [line.split(" | ")[2] for line in lines if "`world`: country" in line]
-    assert methods == ["Tailsieve", "Accept all", "Reject all"]
+    assert methods == ["Tailsieve"]
 
 
 def test_the_accuracy_table(store, tmp_path):
@@ -137,5 +137,5 @@ def test_the_accuracy_table(store, tmp_path):
     write(tmp_path / "labels" / "world.tsv", ROWS)
     table = accuracy.TABLES["types"]._replace(benchmarks=[accuracy.Benchmark("world", trained=True)])
     rows = [line.split(" | ") for line in accuracy.markdown(table, tmp_path, str(store), 2, 1) if "`" in line]
-    assert [row[2] for row in rows] == ["Tailsieve", "AIC", "Accept all", "Reject all"]
-    assert rows[2][3:6] == ["0.0", f"{100 * 2 * 16 / (16 + len(members())):.1f}", "0.500"]
+    assert [row[2] for row in rows] == ["Tailsieve", "AIC"]
+    assert rows[0][-1] == f"{100 * 2 * 16 / (16 + len(members())):.1f} |"

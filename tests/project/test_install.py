@@ -1,4 +1,4 @@
-"""A wheel and a git URL, each installed into a new environment outside the checkout, run the demo."""
+"""A wheel and a git URL, each installed into a new environment outside the checkout, work."""
 
 import os
 import re
@@ -60,22 +60,33 @@ def test_the_wheel_holds_every_file_of_the_packages_and_no_other(wheel, reposito
     assert shipped == {f"tailsieve/{name}" for name in sources}
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_a_fresh_install_runs_the_demo(origin, wheel, repository, outside, install_cache):
-    url = wheel.as_uri() if origin == "wheel" else f"git+{repository.as_uri()}"
-    environment, cache = outside / origin, install_cache
-    run(*UV, "venv", "--python", sys.executable, environment, cwd=outside)
+def installed(requirement, environment, repository):
+    run(*UV, "venv", "--python", sys.executable, environment, cwd=environment.parent)
     install = ("pip", "install", "--python", environment, "--constraint", repository / "constraints.txt")
-    run(*UV, *install, f"tailsieve[starter] @ {url}", cwd=outside)
+    run(*UV, *install, requirement, cwd=environment.parent)
+    return environment / "bin" / "tailsieve"
 
-    # The two installs share a cache: the first builds the starter snapshot, and the second must find it.
-    built_before = cache.exists()
-    output = run(
-        environment / "bin" / "tailsieve", "demo", cwd=outside, XDG_CACHE_HOME=str(cache), COLUMNS="120"
+
+def test_a_fresh_install_runs_the_demo(wheel, repository, outside, install_cache):
+    command = installed(f"tailsieve[starter] @ {wheel.as_uri()}", outside / "wheel", repository)
+    first, output = (
+        run(command, "demo", cwd=outside, XDG_CACHE_HOME=str(install_cache), COLUMNS="120") for _ in range(2)
     )
-    assert ("Building the starter knowledge" in output) is not built_before
+    assert "Building the starter knowledge" in first and "Building the starter knowledge" not in output
     for fact in "Rhodesia isA country", "kestrel isA animal", "Ada Quill CEO_OF Zentrix":
         assert re.search(f"^{fact} +accept", output, re.MULTILINE), output
     for fact in "Wealthy isA country", "Paris isA animal", "animal isA dog":
         assert re.search(f"^{fact} +reject", output, re.MULTILINE), output
     assert "2 dead-lettered" in output
+
+
+def test_a_git_url_installs_a_worker_that_needs_no_extra(repository, outside, store):
+    command = installed(f"tailsieve @ git+{repository.as_uri()}", outside / "git", repository)
+    run(command, "snapshots", "verify", store, cwd=outside)
+    modules = ("service.job", "replay.backfill", "review.server", "export.import_files", "cli.warming")
+    run(
+        command.with_name("python"),
+        "-c",
+        "import " + ", ".join(f"tailsieve.worker.{name}" for name in modules),
+        cwd=outside,
+    )

@@ -60,7 +60,9 @@ def test_a_snapshot_opens_and_gives_the_releases_evidence(released, store, tmp_p
     assert len({verdict["reason"] for verdict in then}) >= 13
     for old, new in zip(then, now, strict=True):
         assert new["evidence"] == old["evidence"] or new["candidate"]["subject"][0].isupper()
-        assert {old["decision"], new["decision"]} != {"accept", "reject"} or new["reason"] in BY_THE_SENTENCE
+        assert {old["decision"], new["decision"]} != {"accept", "reject"} or new[
+            "reason"
+        ] in BY_THE_SENTENCE, (old, new)
         if old["reason"] == new["reason"] == "pattern_match" and "span" not in new:
             assert new["score"] == pytest.approx(old["score"], abs=1.1e-4)
     accepted = [new["decision"] for old, new in zip(then, now, strict=True) if old["decision"] == "accept"]

@@ -146,9 +146,7 @@ def test_known_facts_and_types_still_apply(starter):
         "swapped",
     )
     assert (
-        outcome(
-            starter, "Ada Quill", "birthPlace", "Albert Einstein", sentence="Ada Quill met Albert Einstein."
-        )[1]
+        outcome(starter, "Ada Quill", "birthDate", "violin", sentence="Ada Quill loved her violin.")[1]
         == "wrong_object_type"
     )
 

@@ -144,7 +144,7 @@ def test_labels_adjust_the_reader_and_keep_it(reader_store, tmp_path):
         for at in range(30)
         for name, good, text in (
             (f"a{'x' * at}", 1, "{1} belongs to {0}."),
-            (f"b{'x' * at}", 0, "{0} runs {1}." if at % 2 else "{0} has heard of {1}."),
+            (f"b{'x' * at}", 0, "{0} runs {1}." if at % 5 == 0 else "{0} hates {1}."),
         )
     ]
     (tmp_path / "labels.csv").write_text("\n".join(["subject,relation,object,label,sentence", *rows]))

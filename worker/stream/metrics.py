@@ -38,7 +38,7 @@ _PREAMBLE = """\
 and dead letters are counted after their transaction commits. No label takes its value from a
 record's content. Each process has an endpoint of its own. In `tailsieve replay` every name starts
 `tailsieve_replay_` instead, and the lag is what is left of the range.
-[Running as a service](service.md#endpoints) has the addresses, and the [runbook](runbook.md) the alerts.
+[Operations](operations.md#endpoints) has the addresses, and the [runbook](runbook.md) the alerts.
 
 | Metric | Type | Labels | Meaning |
 |---|---|---|---|

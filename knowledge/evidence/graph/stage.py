@@ -53,8 +53,12 @@ class GraphStage:
         questions = ask(self.graph, self.stems, asked.subjects, asked.roles, asked.objects, asked.is_exact)
         readings = read_questions(self.graph, questions)
         conflicts, triples = find_conflicts(self.graph, questions, readings), readings["triple"]
-        is_measured = (triples >= 0).all(axis=1) & (triples[:, 1] >= FIRST_ROLE) & ~readings["is_known"]
+        is_measured = (triples[:, 1] >= FIRST_ROLE) & ~readings["is_known"]
+        is_measured &= (triples[:, 2] >= 0) | (
+            (triples[:, 0] >= 0) & ~questions["is_value"][readings["item"]]
+        )
         own = triples[is_measured]
+        own[own < 0] = len(self.graph.nodes.value_of)
         features = measure_triples(self.graph, np.where(own[:, 1:2] % 2, own[:, ::-1] ^ [0, 1, 0], own))
         odds, places = np.zeros(len(readings)), is_measured.cumsum() - 1
         odds[is_measured] = as_blocks(features, TRIPLE)["trees"] * TREES_UNIT

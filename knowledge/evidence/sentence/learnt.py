@@ -8,9 +8,11 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from tailsieve.knowledge.compiled import Array
-from tailsieve.knowledge.evidence.blocks import blank, block, feature_names
+from tailsieve.knowledge.evidence.blocks import as_blocks, blank, block, feature_names
 from tailsieve.knowledge.evidence.interface import Facts, Findings, Group
 from tailsieve.knowledge.evidence.links.checking import Checked
+from tailsieve.knowledge.evidence.links.likeness import SURE
+from tailsieve.knowledge.evidence.links.weighing import QUICK
 from tailsieve.knowledge.evidence.pair.stage import PAIR, relation_keys, show_context
 from tailsieve.knowledge.evidence.sentence.mentions import MENTION, MentionReader, open_readers
 from tailsieve.knowledge.evidence.sentence.wording import REACH
@@ -82,7 +84,13 @@ class LearntWording:
                 is_read[is_read] = self._has_rival(group, checked.passages.table.tokens, pairings[is_read])
             if is_read.any():
                 sentences = _copy_sentences(checked.passages.table.tokens, pairings[is_read])
-                self._score(group, sentences, rows[is_read.nonzero()[0]], pairs, found, gains)
+                quick = as_blocks(checked.weighed.features, QUICK)[places]
+                are_named = np.minimum(quick["subject"]["best"], quick["object"]["best"]) >= SURE
+                owners, is_sure = (
+                    rows[is_read.nonzero()[0]],
+                    (pairings["is_sure"] | are_named[:, None])[is_read],
+                )
+                self._score(group, sentences, owners, is_sure, pairs, found, gains)
         return gains[facts.with_text]
 
     def _is_learnt(self, group: Group) -> bool:
@@ -98,7 +106,14 @@ class LearntWording:
         )
 
     def _score(
-        self, group: Group, sentences: _Sentences, owners: Array, pairs: Array, found: Findings, gains: Array
+        self,
+        group: Group,
+        sentences: _Sentences,
+        owners: Array,
+        is_sure: Array,
+        pairs: Array,
+        found: Findings,
+        gains: Array,
     ) -> None:
         units, words, subjects, objects = sentences
         reader = self.readers[group.learned.relation.name]
@@ -116,6 +131,7 @@ class LearntWording:
         if is_learnt:
             gains[rows] = logits[best].clip(_MOST_AGAINST, _MOST_FOR)
             is_high = (scores >= limits["accept_from"]) & ~found.astray[rows]
+            is_high &= is_sure[best]  # The right words around a lookalike are of another thing.
             found.worded[rows] |= is_high
             for column in (found.stated, found.sure):
                 column[rows] |= is_high & found.by_pattern[rows]

@@ -149,8 +149,10 @@ def fit_graph(graph: UserGraph, edges: Array, progress: Progress) -> tuple[Trees
     true, new, false = (scores[rows & ~np.isnan(scores)] for rows in (good, is_new, kinds == USUAL_OBJECT))
     if not (len(new) and len(false)):
         return graph.trees, replace(model, accept_from=_NEVER, reject_below=0)
+    # An extractor's mistakes are more plausible than drawn ones, so each is the likelier of two.
+    hard = np.maximum(false, np.roll(false, len(false) // 2))
     balanced = balanced_threshold(
-        np.append(true, np.resize(false, len(true))), np.arange(2 * len(true)) < len(true)
+        np.append(true, np.resize(hard, len(true))), np.arange(2 * len(true)) < len(true)
     )
     return fit_trees(features, good, _weights(kinds), _TREES), replace(
         model,

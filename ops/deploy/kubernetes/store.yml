@@ -26,7 +26,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       initContainers:
         - name: build
-          image: tailsieve:0.1.0-starter
+          image: tailsieve:0.2.0-starter
           args: [build, --starter, --out, /var/lib/tailsieve/kb, --activate]
           resources:
             requests: {cpu: "1", memory: 2Gi}
@@ -37,7 +37,7 @@ spec:
             - {name: store, mountPath: /var/lib/tailsieve}
       containers:
         - name: publish
-          image: tailsieve:0.1.0-starter
+          image: tailsieve:0.2.0-starter
           args: [snapshots, copy, /var/lib/tailsieve/kb, /mnt/shared/kb]
           resources:
             requests: {cpu: 100m, memory: 128Mi}

@@ -28,7 +28,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       initContainers:
         - name: fetch
-          image: tailsieve:0.1.0
+          image: tailsieve:0.2.0
           args: [snapshots, copy, /mnt/shared/kb, /var/lib/tailsieve/kb]
           resources: &small
             requests: {cpu: 100m, memory: 128Mi}
@@ -41,7 +41,7 @@ spec:
             - {name: store, mountPath: /var/lib/tailsieve}
       containers:
         - name: worker
-          image: tailsieve:0.1.0
+          image: tailsieve:0.2.0
           args: [run]
           env:
             - {name: TAILSIEVE_BOOTSTRAP_SERVERS, value: "kafka:9092"}
@@ -72,7 +72,7 @@ spec:
             - {name: cache, mountPath: /var/cache/tailsieve}
             - {name: tmp, mountPath: /tmp}
         - name: follow
-          image: tailsieve:0.1.0
+          image: tailsieve:0.2.0
           args: [snapshots, copy, /mnt/shared/kb, /var/lib/tailsieve/kb, --every, "30", --keep, "1"]
           resources: *small
           securityContext: *confined
