@@ -11,12 +11,13 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 log = logging.getLogger(__name__)
@@ -49,19 +50,23 @@ def _source_of(module: str) -> tuple[bytes, set[str]]:
 
 
 @cache
-def _cache_folder(module: str) -> Path:
-    """Named after all the source that a module's kernels can see. Numba looks only at their own file."""
+def _digest_of(module: str) -> str:
+    """Of all the source that a module's kernels can see. Numba looks only at their own file."""
     reached = [module]
     for each in reached:
         reached += sorted(_source_of(each)[1].difference(reached))
     digest = hashlib.sha256(b"".join(_source_of(each)[0] for each in reached))
-    return cache_home() / "kernels" / digest.hexdigest()[:16]
+    return digest.hexdigest()[:16]
+
+
+def _cache_folder(digest: str) -> Path:
+    return cache_home() / "kernels" / digest
 
 
 def is_cached(module: str) -> bool:
     """Whether any of its kernels are."""
     with suppress(OSError):
-        return any(_cache_folder(module).rglob("*.nbi"))
+        return any(_cache_folder(_digest_of(module)).rglob("*.nbi"))
     return False
 
 
@@ -123,6 +128,11 @@ class _DiskCache(caching.FunctionCache):  # type: ignore[misc]
             raise PermissionError(f"{folder} is not writable")
         self._cache_file: Any = _CheckedFiles(self._cache_file)
 
+    def load_overload(self, sig: object, target_context: object) -> object:
+        """Numba would first import all that it can compile, and SciPy. Its code needs only the runtime."""
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
+
     def save_overload(self, sig: object, data: object) -> None:
         try:
             super().save_overload(sig, data)
@@ -138,13 +148,27 @@ class _NoCache(caching.NullCache):  # type: ignore[misc]
         _warn_once(self._reason)
 
 
+class _CacheWhenUsed:
+    """Most kernels are only ever called by others, and opening a cache for each would slow every start."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function, self._digest = function, _digest_of(function.__module__)
+
+    @cached_property
+    def _cache(self) -> Any:
+        try:
+            return _DiskCache(self._function, _cache_folder(self._digest))
+        except OSError as error:
+            return _NoCache(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cache, name)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     jit: Any = numba.njit
     compiled = jit(nogil=True, error_model="numpy", **{"forceinline": True, **options})(function)
-    try:
-        compiled._cache = _DiskCache(function, _cache_folder(function.__module__))
-    except OSError as error:
-        compiled._cache = _NoCache(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    compiled._cache = _CacheWhenUsed(function)
     return cast(Function, compiled)
 
 

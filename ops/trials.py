@@ -21,7 +21,7 @@ _FOLDS, _ANSWERS, _DRAWS = 5, 100, 5
 
 def forced_figures(snapshot: str, labels: Path) -> tuple[float, float, float]:
     """Accuracy with no labels and when fitted, and the fitted AUC within a relation, weighted by its rows."""
-    trial = Trial(Validator.open(snapshot, abstain=False, labels=False), read_labels(labels))
+    trial = Trial(Validator.open(snapshot, abstain=False), read_labels(labels))
     with threadpool_limits(1):
         plain, fitted = trial.predict(None), trial.predict(trial.folds(_FOLDS, seed=0))
     groups = [

@@ -66,7 +66,12 @@ def langchain_documents(data: Path) -> list[dict[str, Any]]:
     """`text-gold`, as LangChain would write it: a document for each text, with typed nodes."""
     documents: dict[str | None, dict[str, Any]] = {}
     for each in with_sentences(data, ["text-gold"]):
-        source = {"id": None, "metadata": {}, "page_content": each.sentence, "type": "Document"}
+        source: dict[str, Any] = {
+            "id": None,
+            "metadata": {},
+            "page_content": each.sentence,
+            "type": "Document",
+        }
         document = documents.setdefault(each.sentence, {"nodes": [], "relationships": [], "source": source})
         ends = [
             {"id": name.replace("_", " "), "type": "Place", "properties": {}}

@@ -156,7 +156,7 @@ def test_labels_adjust_the_reader_and_keep_it(reader_store, tmp_path):
     before, after = (
         [each.score for each in Validator.open(each).judge(new)] for each in (reader_store, tmp_path / "kb")
     )
-    assert after[0] - after[1] > before[0] - before[1] and after[1] < before[1]
+    assert before[0] < before[1] and after[0] > after[1]
 
 
 def test_a_build_takes_a_folder_and_gives_the_same_reader(world_recipe, reader_store, tmp_path):
