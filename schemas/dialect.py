@@ -167,6 +167,10 @@ class Translator:
     def advice(self, record: Any, *, is_item: bool) -> str | None:
         """What to do about a record, or an item of one, that has some other known shape."""
         documents = _documents(record)[:_DOCUMENTS_SAMPLED]
+        if any(
+            look_up(each, "lc") is not MISSING and look_up(each, "repr") is not MISSING for each in documents
+        ):
+            return "This is LangChain's dumps(), which holds only a repr. Send document.model_dump_json()"
         if any(map(self._shape.is_triple if is_item else self._shape.fits, documents)):
             return None
         if advice := next(filter(None, map(envelope_advice, documents)), None):

@@ -1,25 +1,38 @@
 """A fact under the snapshot's own names, so that its spellings reach the user's store as one."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.evidence.arguments import Argument
 from tailsieve.knowledge.evidence.interface import Facts, Findings, Group, pick
 from tailsieve.knowledge.judging.verdicts import Verdicts
 from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.graph import GRAPH, SYMMETRIC, read_graph_relations
+from tailsieve.knowledge.tables.known import KnownFacts
 from tailsieve.knowledge.tables.network import FIRST_RELATION, FIRST_ROLE
 from tailsieve.knowledge.tables.terms import GLOSSARY, Trait, read_tables
 from tailsieve.knowledge.tables.texts import Texts
 from tailsieve.knowledge.tables.vectors import HALF
 from tailsieve.knowledge.text.keys import find_all, term_keys
 from tailsieve.knowledge.text.values import Names
+from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
 from tailsieve.schemas.events import Canonical
+
+_WORD, _NUMERAL = re.compile(r"[\w']+"), re.compile("x{0,2}(?:ix|iv|v?i{0,3})")
+_NEARLY_ALWAYS = 204  # A stored share: four fifths.
 
 
 def _put(verdicts: Verdicts, rows: Array, facts: Iterable[Canonical]) -> None:
     verdicts.canonical[rows] = np.fromiter(facts, object, len(rows))
+
+
+def _capitalised(word: re.Match[str]) -> str:
+    if word.start() and (word[0] in CLOSED_WORDS or _NUMERAL.fullmatch(word[0])):
+        return word[0].upper() if _NUMERAL.fullmatch(word[0]) else word[0]
+    return word[0].capitalize()
 
 
 def _or_given(names: list[str], given: Sequence[str]) -> list[str]:
@@ -35,6 +48,7 @@ class CanonicalNames:
             GRAPH.open(snapshot),
             read_graph_relations(snapshot),
         )
+        self._known = KnownFacts.open(snapshot)
         glossary = GLOSSARY.open(snapshot)
         self._spellings = glossary and Texts(glossary.name_start, glossary.name_bytes)
         self._relations = np.array(
@@ -60,9 +74,10 @@ class CanonicalNames:
     def _spelt(self, terms: Array, given: Sequence[str], are_names: Array | bool) -> list[str]:
         """The snapshot has one spelling for "turkey" and "Turkey", so a name gets its capitals back."""
         names = self._spellings.pick(terms) if self._spellings else [""] * len(given)
+        are_names = are_names | (self._tables.traits[terms, Trait.NAME] >= _NEARLY_ALWAYS)
         for at in np.flatnonzero(are_names & (terms >= 0)).tolist():
             if names[at].islower():
-                names[at] = names[at].title()
+                names[at] = _WORD.sub(_capitalised, names[at])
         return _or_given(names, given)
 
     def _terms(self, names: Sequence[str]) -> Array:
@@ -79,6 +94,11 @@ class CanonicalNames:
         )
         _put(verdicts, rows, map(Canonical, *names))
 
+    def _known_as(self, relation: int, own: Argument, other: Argument, is_object: bool) -> str | None:
+        """A known fact has the usual name for all of a thing's others."""
+        partners = self._known.partners(relation, other.keys, is_subject=is_object)
+        return next((fact.names[0] for fact in partners if not set(own.keys).isdisjoint(fact.keys)), None)
+
     def _fill_pairs(self, group: Group, items: Array, verdicts: Verdicts) -> None:
         learned, relation, ends = group.learned, group.learned.relation, []
         for side, is_common in (
@@ -89,6 +109,13 @@ class CanonicalNames:
             ends.append(
                 self._spelt(self._terms(given), given, not is_common and bool(learned.seeds.get("given")))
             )
+        for at, pair in enumerate(zip(pick(group.subjects, items), pick(group.objects, items), strict=True)):
+            for side in (
+                (0, 1) if relation.inverse_single_valued else (1,) * isinstance(relation.value, Names)
+            ):
+                ends[side][at] = (
+                    self._known_as(learned.key, pair[side], pair[1 - side], bool(side)) or ends[side][at]
+                )
         if not isinstance(relation.value, Names):
             ends[1] = [
                 (each.readable and len(each.keys) == 1 and relation.value.spell(each.keys[0])) or each.text

@@ -37,3 +37,13 @@ def test_facts(judge, triple, decision, reason):
 def test_a_relations_own_words_are_cues(judge, words, decision):
     (verdict,) = judge([Candidate("Ilse Quorn", "birthPlace", "Oslo", sentence=f"Ilse Quorn {words} Oslo.")])
     assert verdict.decision == decision
+
+
+def test_a_known_fact_has_one_canonical_form_under_all_its_names(starter_store):
+    spellings = [
+        ("Usa", "HAS_CAPITAL", "Washington"),
+        ("washington", "capital of", "United States of America"),
+    ]
+    one, other, war = Validator.open(starter_store).judge([*spellings, ("world war ii", "isA", "war")])
+    assert one.canonical == other.canonical and one.canonical.object == "United States"
+    assert war.canonical.subject == "World War II"

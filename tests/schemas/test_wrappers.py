@@ -90,6 +90,7 @@ def test_a_record_that_was_cut_short_gives_no_candidate(record, data):
         ({"schema": None, "payload": FACT}, "--envelope connect"),
         ({"schema": {}, "payload": CHANGE}, "--envelope debezium"),
         ({"source": "A", "target": "B", "description": "A met B"}, "--input-format graphrag"),
+        ({"lc": 1, "type": "not_implemented", "repr": "GraphDocument()"}, "model_dump_json"),
         ({"graph_dict": {"a": [["b", "c"]]}}, "--input-format llamaindex"),
     ],
 )
