@@ -5,8 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from msgspec import Raw
-
 from tailsieve.schemas.dead_letter import Cause
 from tailsieve.schemas.events import Candidate
 from tailsieve.schemas.faults import Fault
@@ -34,7 +32,7 @@ class Items:
     data: list[bytes] = field(default_factory=list)
     shared: list[bytes | None] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
-    originals: list[Raw] = field(default_factory=list)
+    originals: list[bytes] = field(default_factory=list)
     faults: list[tuple[int, Fault]] = field(default_factory=list)
     deletes: list[int] = field(default_factory=list)  # The rows whose envelope holds nothing.
 

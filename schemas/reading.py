@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain
-from operator import attrgetter
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,7 +15,6 @@ from tailsieve.schemas.faults import MAX_NESTING, UNREADABLE, RefusalError
 
 Result = TypeVar("Result")
 _STAND_IN = Candidate("-", "-", "-")  # Takes a failed item's place, so that the columns stay in step.
-_TERMS = tuple(map(attrgetter, checks.TERMS))
 _JSON_STAND_IN = msgspec.json.encode(_STAND_IN)
 
 
@@ -30,12 +28,12 @@ class CandidateReader:
 
     def read(
         self, texts: Sequence[bytes], source: Format
-    ) -> tuple[list[Candidate], list[Raw], dict[int, Exception]]:
+    ) -> tuple[list[Candidate], list[bytes], dict[int, Exception]]:
         errors: dict[int, Exception] = {}
         candidates, originals = (self._read_json if source == "json" else self._read_msgpack)(
             list(texts), errors
         )
-        return candidates, list(map(Raw, originals)), errors
+        return candidates, originals, errors
 
     def _read_json(
         self, texts: list[bytes], errors: dict[int, Exception]
@@ -115,8 +113,12 @@ class CandidateReader:
 
 
 def _may_pass_limits(candidates: list[Candidate], texts: list[bytes]) -> bool:
-    is_blank = not all(all(map(str.strip, map(term, candidates))) for term in _TERMS)
-    return is_blank or max(map(len, texts)) > checks.MAX_TERM
+    blank = [
+        each
+        for each in candidates
+        if not (each.subject.strip() and each.relation.strip() and each.object.strip())
+    ]
+    return bool(blank) or max(map(len, texts)) > checks.MAX_TERM
 
 
 def _on_one_line(text: bytes) -> bytes:

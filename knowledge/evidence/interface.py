@@ -1,7 +1,8 @@
 """What a stage is given, and what it gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -150,8 +151,9 @@ class Findings:
         vars(self).update(zip(names, np.zeros((len(names), count), bool), strict=True))
         self.features: dict[str, Features] = {}
         self.shown = blank(count, SHOWN) * np.nan  # A verdict's `evidence`.
-        self.patterns: dict[int, Sequence[int]] = {}  # The learnt patterns that match a row, best first.
+        self.patterns: dict[int, list[int]] = {}  # The learnt patterns that match a row, best first.
         self.spans = np.full((count, 2), -1)  # The characters of its text that a row's verdict rests on.
+        self.terms = np.full((count, 2), -1)  # The ids of an isA fact's two phrases.
         self.nodes = np.full((count, 3), -1)  # Its best reading in the graph: subject, role and object.
         self.checked: Checked | None = None  # The rows with a text, as the quick check read them.
 
@@ -182,4 +184,6 @@ def label_free(snapshot: Snapshot, name: str, layout: np.dtype[Any]) -> Classifi
 
 def pick(column: list[Any], rows: Array) -> list[Any]:
     """`rows` ascend."""
-    return column if len(rows) == len(column) else list(map(column.__getitem__, rows.tolist()))
+    if len(rows) == len(column):
+        return column
+    return list(itemgetter(*rows.tolist())(column)) if len(rows) > 1 else [column[row] for row in rows]

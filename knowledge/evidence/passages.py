@@ -15,7 +15,7 @@ from tailsieve.knowledge.text import roles
 from tailsieve.knowledge.text import wordclasses as tags
 from tailsieve.knowledge.text.keys import chain, find, find_all, term_keys
 from tailsieve.knowledge.text.lexicon import Lexicon
-from tailsieve.knowledge.text.quantities import QUANTITY, find_quantities
+from tailsieve.knowledge.text.quantities import OPENERS, QUANTITY, find_quantities
 from tailsieve.knowledge.text.tagging import tag_tokens
 from tailsieve.knowledge.text.tokens import Tokens, tokenise
 from tailsieve.knowledge.text.words import WORD, read_words
@@ -221,10 +221,14 @@ def _mark_quantities(tokens: Array, places: Array) -> None:
 
 def with_quantities(passages: Passages, pieces: Array) -> Passages:
     """Reads those of these pieces."""
-    split, found = passages.split, list[tuple[int, int, object]]()
-    ends = split.offsets[split.starts[pieces + 1] - GAP, 0]
-    for start, end in zip(split.bases[pieces].tolist(), ends.tolist(), strict=True):
-        found += find_quantities(split.joined, start, end)
+    if not len(pieces):
+        return passages
+    split, is_read = passages.split, np.zeros(len(passages.split.bases), bool)
+    is_read[pieces] = True
+    openers = np.fromiter(map(OPENERS.__contains__, map(str.lower, split.vocabulary)), bool)
+    may_open = openers[split.ids] | (passages.table.tokens["roles"] & (roles.NUMERIC | roles.MONTH) > 0)
+    may_open &= is_read.repeat(np.diff(split.starts))
+    found = list(find_quantities(split.joined, split.offsets[may_open, 0].tolist()))
     starts, stops, quantities = zip(*found, strict=True) if found else ((), (), ())
     firsts = np.searchsorted(split.offsets[:, 1], np.array(starts, np.int32), side="right")
     places = np.column_stack([firsts, np.searchsorted(split.offsets[:, 0], np.array(stops, np.int32))])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,7 +22,13 @@ from tailsieve.knowledge.text.values import Names
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
 from tailsieve.schemas.events import Canonical
 
-_WORD, _NUMERAL = re.compile(r"[\w']+"), re.compile("x{0,2}(?:ix|iv|v?i{0,3})")
+_WORD = re.compile(r"[\w']+")
+_NUMERALS = {
+    "x" * tens + units
+    for tens in range(3)
+    for units in ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
+}
+_UNTITLED = frozenset((*_NUMERALS, *CLOSED_WORDS))
 _NEARLY_ALWAYS = 204  # A stored share: four fifths.
 
 
@@ -30,13 +37,20 @@ def _put(verdicts: Verdicts, rows: Array, facts: Iterable[Canonical]) -> None:
 
 
 def _capitalised(word: re.Match[str]) -> str:
-    if word.start() and (word[0] in CLOSED_WORDS or _NUMERAL.fullmatch(word[0])):
-        return word[0].upper() if _NUMERAL.fullmatch(word[0]) else word[0]
+    if word.start() and word[0] in _UNTITLED:
+        return word[0].upper() if word[0] in _NUMERALS else word[0]
     return word[0].capitalize()
 
 
-def _or_given(names: list[str], given: Sequence[str]) -> list[str]:
-    return [name or own.strip() for name, own in zip(names, given, strict=True)] if "" in names else names
+@lru_cache(maxsize=65536)
+def _titled(name: str) -> str:
+    return _WORD.sub(_capitalised, name)
+
+
+def _or_given(names: list[str], given: Sequence[str], rows: Array) -> list[str]:
+    if "" not in names:
+        return names
+    return [name or given[row].strip() for name, row in zip(names, rows.tolist(), strict=True)]
 
 
 class CanonicalNames:
@@ -61,7 +75,7 @@ class CanonicalNames:
         """For every fact of a graph's relation, and for accepted facts of the snapshot's other relations."""
         is_left = verdicts.decided("accept") & ~found.by_graph & ~found.in_graph
         if len(rows := np.flatnonzero(found.is_typed & is_left)):
-            self._fill_typed(facts, rows, verdicts)
+            self._fill_typed(facts, found, rows, verdicts)
         for group in facts.groups:
             if is_left[group.rows].any():
                 self._fill_pairs(group, np.flatnonzero(is_left[group.rows]), verdicts)
@@ -71,26 +85,25 @@ class CanonicalNames:
                 facts, found, np.flatnonzero(found.by_graph | found.in_graph | is_met), verdicts
             )
 
-    def _spelt(self, terms: Array, given: Sequence[str], are_names: Array | bool) -> list[str]:
+    def _spelt(self, terms: Array, given: Sequence[str], rows: Array, are_names: Array | bool) -> list[str]:
         """The snapshot has one spelling for "turkey" and "Turkey", so a name gets its capitals back."""
-        names = self._spellings.pick(terms) if self._spellings else [""] * len(given)
+        names = self._spellings.pick(terms) if self._spellings else [""] * len(terms)
         are_names = are_names | (self._tables.traits[terms, Trait.NAME] >= _NEARLY_ALWAYS)
         for at in np.flatnonzero(are_names & (terms >= 0)).tolist():
-            if names[at].islower():
-                names[at] = _WORD.sub(_capitalised, names[at])
-        return _or_given(names, given)
+            if (name := names[at]).islower():
+                names[at] = name.title() if name.isalpha() else _titled(name)
+        return _or_given(names, given, rows)
 
     def _terms(self, names: Sequence[str]) -> Array:
         return find_all(self._tables.terms, term_keys(names, self._tables.stems))
 
-    def _fill_typed(self, facts: Facts, rows: Array, verdicts: Verdicts) -> None:
-        subjects, objects = pick(facts.subjects, rows), pick(facts.objects, rows)
-        entities, classes = np.split(self._terms(subjects + objects), 2)
+    def _fill_typed(self, facts: Facts, found: Findings, rows: Array, verdicts: Verdicts) -> None:
+        entities, classes = found.terms[rows].T
         are_names = (classes >= 0) & (self._tables.traits[classes, Trait.MEMBER_NAMES] >= HALF)
         names = (
-            self._spelt(entities, subjects, are_names),
+            self._spelt(entities, facts.subjects, rows, are_names),
             ["isA"] * len(rows),
-            self._spelt(classes, objects, False),
+            self._spelt(classes, facts.objects, rows, False),
         )
         _put(verdicts, rows, map(Canonical, *names))
 
@@ -107,7 +120,12 @@ class CanonicalNames:
         ):
             given = [each.text for each in pick(side, items)]
             ends.append(
-                self._spelt(self._terms(given), given, not is_common and bool(learned.seeds.get("given")))
+                self._spelt(
+                    self._terms(given),
+                    given,
+                    np.arange(len(given)),
+                    not is_common and bool(learned.seeds.get("given")),
+                )
             )
         for at, pair in enumerate(zip(pick(group.subjects, items), pick(group.objects, items), strict=True)):
             for side in (
@@ -135,7 +153,7 @@ class CanonicalNames:
         for side, (own, given) in enumerate(
             ((subjects, facts.asked.subjects), (objects, facts.asked.objects))
         ):
-            names[side] = _or_given(nodes.names.pick(own), pick(given, items))
+            names[side] = _or_given(nodes.names.pick(own), given, items)
             iris[side] = [each or None for each in nodes.iris.pick(own)] if len(nodes.iris.data) else None
         is_turned, is_either = roles % 2 == 1, self._graph.schema.traits[roles] & SYMMETRIC > 0
         is_turned[is_either] = names[0, is_either] > names[1, is_either]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -137,7 +137,7 @@ class Resolver:
             return self._meaning(candidate.relation, _ROW_OF[sense], False, candidate.negated or None)
         return self._meaning(candidate.relation, self._places[sense.relation.name], sense.inverse, None)
 
-    def _meanings(self, candidates: Sequence[Candidate], objects: list[str]) -> Array:
+    def _meanings(self, candidates: Sequence[Candidate], objects: set[str]) -> Array:
         """Most names mean the same in every row, and are resolved once."""
         names = [each.relation for each in candidates]
         numbers = dict(zip(dict.fromkeys(names), count()))
@@ -148,8 +148,12 @@ class Resolver:
             if own is Special.COPULA or (isinstance(own, list) and own[1:])
         }
         usual = np.array([self._meaning_of(Candidate("-", name, "-")) for name in numbers], _MEANING)
-        meanings: Array = usual[np.fromiter(map(numbers.__getitem__, names), int, len(names))]
-        denied = set(filter(denies_class, set(objects)))
+        meanings: Array = (
+            usual.take(np.fromiter(map(numbers.__getitem__, names), int, len(names)))
+            if len(usual) > 1
+            else usual.repeat(len(names))
+        )
+        denied = set(filter(denies_class, objects))
         rows = [
             row
             for row, each in enumerate(candidates)
@@ -160,7 +164,7 @@ class Resolver:
 
     def resolve(self, candidates: Sequence[Candidate]) -> Resolved:
         subjects, objects = [each.subject for each in candidates], [each.object for each in candidates]
-        meanings, asked = self._meanings(candidates, objects), None
+        meanings, asked = self._meanings(candidates, distinct := set(objects)), None
         for row in np.flatnonzero(meanings["is_inverse"]).tolist():
             subjects[row], objects[row] = objects[row], subjects[row]
         if self._graph:
@@ -179,10 +183,10 @@ class Resolver:
             asked,
         )
         typed = np.flatnonzero(resolved.relations == ISA_ROW)
-        given = pick(resolved.objects, typed)
-        if (classes := self.classes.read(given)) is not given:
-            for row, name in zip(typed.tolist(), classes, strict=True):
-                resolved.objects[row] = name
+        is_whole = len(typed) == len(objects) and not resolved.inverse.any()
+        if spelt := self.classes.respelt(distinct if is_whole else set(pick(objects, typed))):
+            for row in compress(typed.tolist(), map(spelt.__contains__, pick(objects, typed))):
+                objects[row] = spelt[objects[row]]
         return resolved
 
     def _find_naming(self, name: str, place: int, is_inverse: bool, role: int) -> Naming:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from tailsieve.knowledge.compiled import Array
-from tailsieve.knowledge.evidence.isa.phrases import UNKNOWN_IS_NAME
+from tailsieve.knowledge.evidence.isa.phrases import UNKNOWN_IS_NAME, scan_phrases
 from tailsieve.knowledge.learning.database import Database, in_database
 from tailsieve.knowledge.learning.vectors import sparse
 from tailsieve.knowledge.learning.vectors.graph import Graph, Terms, find_parts
@@ -20,8 +20,7 @@ from tailsieve.knowledge.learning.vectors.workspace import Workspace
 from tailsieve.knowledge.sources.ledger import TABLES
 from tailsieve.knowledge.tables.terms import Origin, Trait
 from tailsieve.knowledge.tables.vectors import Vectors
-from tailsieve.knowledge.text.keys import MAX_WORDS, KeyIndex, Stems, find_all, word_key
-from tailsieve.knowledge.text.spelling import pack
+from tailsieve.knowledge.text.keys import KeyIndex, Stems, find_all, word_key
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
 
 _BATCH = 1_000_000
@@ -155,13 +154,17 @@ class _Merger:
 
     def terms(self, stems: Stems) -> Terms:
         traits, parts = self.traits(), np.full((self.size, 3), -1, np.int32)
-        keys, ids = np.empty(MAX_WORDS, np.uint64), np.empty(MAX_WORDS, np.int64)
         spellings, lengths, at = self._space.column(np.uint8), [np.zeros(1, np.int64)], 0
         for batch in self.batches("SELECT text, strlen(text), key FROM terms ORDER BY key"):
             if (batch.column(2).to_numpy() != self.index.keys[at : at + len(batch)]).any():
                 raise RuntimeError("The merged terms are out of order")
             names = batch.column(0).to_pylist()
-            find_parts(pack(names), stems, self.index, traits, keys, ids, parts[at : (at := at + len(names))])
+            find_parts(
+                self.index,
+                traits,
+                scan_phrases(self.index, stems, names),
+                parts[at : (at := at + len(names))],
+            )
             spellings.append(np.frombuffer("".join(names).encode(), np.uint8))
             lengths.append(batch.column(1).to_numpy())
         name_start = np.cumsum(np.concatenate(lengths)).astype(np.uint32)

@@ -53,25 +53,33 @@ def _is_plain(byte: int) -> bool:
 
 
 @kernel
+def _key_of(key: np.uint64, text: Array, at: int, length: int) -> np.uint64:
+    for step in range(length):
+        key = chain(key, np.uint64(text[at + step] | _LOWER_CASE))
+    return key
+
+
+@kernel
 def embed(pieces: Quantised, text: Array, at: int, end: int, out: Array) -> None:
     """Sums the pieces of `text[at:end]`, each the longest that fits. Case is ignored."""
     for axis in range(len(out)):
         out[axis] = 0
     key = _OPENING
     while at < end:
-        longest, length = -1, 1
-        for step in range(min(LONGEST_PIECE, end - at)):
-            if not _is_plain(text[at + step]):
+        longest, length = -1, 0
+        while length < min(LONGEST_PIECE, end - at) and _is_plain(text[at + length]):
+            length += 1
+        while length > 0:
+            longest = find(pieces.keys, _key_of(key, text, at, length))
+            if longest >= 0:
                 break
-            key = chain(key, np.uint64(text[at + step] | _LOWER_CASE))
-            place = find(pieces.keys, key)
-            if place >= 0:
-                longest, length = place, step + 1
+            length -= 1
         if longest >= 0:
+            scale, values = pieces.scales[longest], pieces.values[longest]
             for axis in range(len(out)):
-                out[axis] += pieces.scales[longest] * np.float32(pieces.values[longest, axis])
+                out[axis] += scale * np.float32(values[axis])
         key = _INNER if _is_plain(text[at]) else _OPENING
-        at += length
+        at += max(length, 1)
 
 
 @summing_kernel
@@ -83,7 +91,7 @@ def dense_cosine(one: Array, other: Array) -> float:
     return float(dot / np.sqrt(own * others)) if own * others > 0 else 0.0
 
 
-def starts_of(text: Array) -> Array:
+def _starts_of(text: Array) -> Array:
     """Where each packed term starts, and where the last ends."""
     return np.append(0, np.flatnonzero(text == 0) + 1)
 
@@ -96,5 +104,5 @@ def _embed_all(pieces: Quantised, text: Array, starts: Array, out: Array) -> Non
 
 def embed_all(pieces: Quantised, terms: Sequence[str]) -> Array:
     text, out = pack(terms), np.empty((len(terms), pieces.values.shape[1]), np.float32)
-    _embed_all(pieces, text, starts_of(text), out)
+    _embed_all(pieces, text, _starts_of(text), out)
     return out

@@ -5,20 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tailsieve.knowledge.compiled import Array, kernel
-
-_END = 0xFF  # No byte of UTF-8.
-
-
-@kernel
-def _gather(start: Array, data: Array, rows: Array, out: Array) -> None:
-    at = 0
-    for row in rows:
-        for place in range(np.int64(start[row]), np.int64(start[row + 1])):
-            out[at] = data[place]
-            at += 1
-        out[at] = _END
-        at += 1
+from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.text.buffers import cut
 
 
 class Texts(NamedTuple):
@@ -36,10 +24,6 @@ class Texts(NamedTuple):
 
     def pick(self, rows: Array) -> list[str]:
         """The row -1 gives an empty text."""
-        own = np.asarray(rows, np.int64).clip(0)
-        out = np.empty(int((self.start[own + 1] - self.start[own]).sum()) + len(own), np.uint8)
-        _gather(self.start, self.data, own, out)
-        texts = list(map(bytes.decode, out.tobytes().split(bytes([_END]))[:-1]))
-        for place in np.flatnonzero(np.asarray(rows) < 0).tolist():
-            texts[place] = ""
-        return texts
+        own = np.asarray(rows, np.int64)
+        first, end = self.start[own.clip(0)], self.start[own + 1]
+        return cut(self.data, first, end - first, as_text=True)

@@ -18,7 +18,7 @@ LISTED, DIGITS, CLOSED = 1, 2, 4  # What `scan` notices: a comma or the like, a 
 
 _BASIS, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 _GOLDEN, _SPREAD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
-_HALF = np.uint64(32)
+_HALF, _USUAL_RUN = np.uint64(32), np.uint64(6)
 
 
 class KeyIndex(NamedTuple):
@@ -84,9 +84,15 @@ _PERSONAL = tuple(np.uint64(word_key(word)) for word in PERSONAL_PRONOUNS)
 def find(index: KeyIndex, key: np.uint64) -> int:
     """The key's place in the index, or -1."""
     bucket = np.int64(((key >> _HALF) * np.uint64(len(index.start) - 1)) >> _HALF)
-    for place in range(np.int64(index.start[bucket]), np.int64(index.start[bucket + 1])):
+    first, end = np.uint64(index.start[bucket]), np.uint64(index.start[bucket + 1])
+    if end - first <= _USUAL_RUN and first + _USUAL_RUN < np.uint64(len(index.keys)):
+        place = first  # Counted with no branch, which the processor would guess wrong.
+        for step in range(_USUAL_RUN):
+            place += np.uint64(index.keys[first + step] < key)
+        return int(np.int64(index.keys[place] == key) * (np.int64(place) + 1) - 1)
+    for place in range(first, end):
         if index.keys[place] == key:
-            return place
+            return int(np.int64(place))
     return -1
 
 

@@ -63,6 +63,9 @@ _UNITS = {
     for names, factor in units.items()
     for name in names.split()
 }
+_CURRENCIES = (*"$€£¥", "usd", "eur", "gbp")
+OPENERS = frozenset((*_CURRENCIES, "-", "\u2212"))
+"""The tokens, other than numbers and months, with which a quantity may start."""
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -71,12 +74,12 @@ def _any_of(words: Iterable[str]) -> str:
 
 _MONTH, _DAY = rf"(?:{_any_of(MONTHS)})\b\.?", r"[0-3]?\d(?:st|nd|rd|th)?\b"
 _FOUND = re.compile(
-    rf"""(?<!\w)(?=[-\u2212\d$€£¥]|[adefgjmnostuz][aceihnoprstuwb])(?:
+    rf"""(?<!\w)(?:
       (?P<date>\d{{4}}(?P<a>[-/])\d\d?(?P=a)\d\d?(?!\d)(?:T\d\d:[\d:.]+Z?)?
         | \d\d?(?P<b>[-./])\d\d?(?P=b)\d{{4}}\b
         | (?:{_DAY}[ -](?:of\ )?{_MONTH} | {_MONTH}\ (?:the\ )?{_DAY})(?P<year>\ ?,?[ -]?\d{{3,4}}\b)?
         | {_MONTH}\ ?,?\ (?:of\ )?\d{{4}}\b)
-    | (?:(?P<currency>[$€£¥]|usd|eur|gbp)\ ?)?
+    | (?:(?P<currency>{_any_of(_CURRENCIES)})\ ?)?
       (?:(?P<digits>(?:(?<![^\s(])[-\u2212])?\d{{1,30}}(?:[.,]\d{{1,30}}){{0,9}}(?:e[-+]?\d\d?\b)?)(?:st|nd|rd|th)?
         | (?P<words>(?:{_any_of(_NUMBERS)})\b(?:(?<=ty)[- ](?:{_any_of(list(_NUMBERS)[1:10])})\b)?))
       (?:(?:\ (?=\w\w))?(?P<scale>{_any_of(_SCALES)})\b)?
@@ -127,11 +130,14 @@ def _amount(found: re.Match[str]) -> Quantity | None:
     return first, first * _MILLION if unit == "m" else other, slack, dimension, factor
 
 
-def find_quantities(text: str, start: int, end: int) -> Iterator[tuple[int, int, Quantity]]:
-    """Each with where it starts and ends."""
-    for found in _FOUND.finditer(text, start, end):
-        if quantity := _date(found) if found["date"] else _amount(found):
-            yield found.start(), found.end(), quantity
+def find_quantities(text: str, starts: Iterable[int]) -> Iterator[tuple[int, int, Quantity]]:
+    """Those that open at any of these places, which ascend. Each comes with where it starts and ends."""
+    end = 0
+    for start in starts:
+        if start >= end and (found := _FOUND.match(text, start)):
+            end = found.end()
+            if quantity := _date(found) if found["date"] else _amount(found):
+                yield start, end, quantity
 
 
 def read_value(text: str) -> Quantity | None:

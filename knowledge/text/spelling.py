@@ -41,7 +41,9 @@ def unaccent(text: str) -> str:
 def pack(terms: Sequence[str]) -> Array:
     """The terms as the kernels read them: unaccented UTF-8, each ended by a zero byte."""
     joined = "\0".join(terms)
-    if joined.count("\0") >= len(terms):
-        joined = "\0".join([term.replace("\0", " ") for term in terms])
-    joined = unaccent(joined)
-    return np.frombuffer((joined + "\0").encode(), np.uint8)
+    if not joined.isascii():
+        joined = "\0".join([term if term.isascii() else unaccent(term) for term in terms])
+    packed = np.frombuffer((joined + "\0").encode(), np.uint8)
+    if len(packed) - np.count_nonzero(packed) > max(len(terms), 1):
+        return pack([term.replace("\0", " ") for term in terms])
+    return packed

@@ -62,8 +62,11 @@ def with_sentences(
     return [row.candidate for name in names for row in read_labels(labels_of(data, name))]
 
 
-def langchain_documents(data: Path) -> list[dict[str, Any]]:
-    """`text-gold`, as LangChain would write it: a document for each text, with typed nodes."""
+def langchain_documents(data: Path, copies: int) -> list[dict[str, Any]]:
+    """`text-gold`, as LangChain would write it: a document for each text, with typed nodes.
+
+    No two copies have the same text, which would be read only once.
+    """
     documents: dict[str | None, dict[str, Any]] = {}
     for each in with_sentences(data, ["text-gold"]):
         source: dict[str, Any] = {
@@ -81,7 +84,11 @@ def langchain_documents(data: Path) -> list[dict[str, Any]]:
         document["relationships"].append(
             {"source": ends[0], "target": ends[1], "type": each.relation, "properties": {}}
         )
-    return list(documents.values())
+    return [
+        each | {"source": each["source"] | {"page_content": f"{text}{' ' * copy}"}}
+        for copy in range(copies)
+        for text, each in documents.items()
+    ]
 
 
 def encoded(candidates: list[Candidate]) -> list[bytes]:

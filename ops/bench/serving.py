@@ -38,18 +38,17 @@ def throughput(stage: Stage, stream: list[Candidate], rounds: int) -> Iterator[s
 
 def documents(stage: Stage, data: Path, rounds: int) -> Iterator[str]:
     """Counted in triples. The pass-through gets each as a record of its own, with its sentence."""
-    own, plain = candidates.langchain_documents(data), candidates.with_sentences(data, ["text-gold"])
+    own, plain = candidates.langchain_documents(data, _COPIES), candidates.with_sentences(data, ["text-gold"])
     topics = (
         stage.topic(candidates.encoded(plain) * _COPIES),
-        stage.topic(list(map(msgspec.json.encode, own)) * _COPIES),
+        stage.topic(map(msgspec.json.encode, own)),
     )
     runs = [
         (
             stage.throughput("quix", topics[0], len(plain) * _COPIES).per_second,
-            stage.throughput(
-                f"{WORKERS[0]} --input-format langchain", topics[1], len(own) * _COPIES
-            ).per_second
+            stage.throughput(f"{WORKERS[0]} --input-format langchain", topics[1], len(own)).per_second
             * len(plain)
+            * _COPIES
             / len(own),
         )
         for _ in range(rounds)

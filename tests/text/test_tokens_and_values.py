@@ -36,7 +36,7 @@ def test_tokens_are_those_of_the_reference(texts):
 
 
 def likeness(*texts):
-    ((*_, given),), ((*_, found),) = (list(find_quantities(text, 0, len(text))) for text in texts)
+    ((*_, given),), ((*_, found),) = (list(find_quantities(text, range(len(text)))) for text in texts)
     return compare_quantities(*np.array([given, found], QUANTITY))
 
 

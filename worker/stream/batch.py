@@ -144,8 +144,8 @@ def _output_of(items: Items, envelopes: Array) -> tuple[Array, Array]:
 def _text_loads(candidates: list[Candidate]) -> Array:
     """In characters. A source text is read once for all its candidates, and then only searched."""
     texts = [each.sentence or each.source_text or "" for each in candidates]
-    loads = lengths(texts)
-    if loads.any():
-        is_shared = np.fromiter(map(is_, texts[1:], texts), bool, len(texts) - 1)
-        loads[1:] = np.where(is_shared, -(-loads[1:] // SEARCHES_A_READING), loads[1:])
+    if not any(texts):
+        return np.zeros(len(texts), np.int64)
+    loads, is_shared = lengths(texts), np.fromiter(map(is_, texts[1:], texts), bool, len(texts) - 1)
+    loads[1:] = np.where(is_shared, -(-loads[1:] // SEARCHES_A_READING), loads[1:])
     return loads

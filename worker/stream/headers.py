@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel
+from tailsieve.knowledge.text.buffers import copy_bytes
 from tailsieve.worker.transports.cells import Cells
 from tailsieve.worker.transports.headers import pack_headers
-from tailsieve.worker.transports.varints import copy_bytes, read_bytes, read_varint, write_varint
+from tailsieve.worker.transports.varints import read_bytes, read_varint, write_varint
 
 OF_THE_PAYLOAD = (
     *("__value_schema_id", "apicurio.value.", "value.schema"),  # Schema registries

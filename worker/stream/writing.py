@@ -4,7 +4,7 @@ The library encodes a `Verdict` whose fields are holes, which gives the bytes be
 format. It also encodes each value that a field can take, once. A kernel then stitches the pieces together.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -31,8 +31,8 @@ _SCORE_STEPS, _EVIDENCE_STEPS = 10_000, 1000
 _Column = tuple[Cells, Array | int]
 
 
-def _decimals(numbers: Array) -> Cells:
-    lines = np.frombuffer(msgspec.json.Encoder().encode_lines(numbers.tolist()), np.uint8)
+def _json_cells(values: Sequence[object]) -> Cells:
+    lines = np.frombuffer(msgspec.json.Encoder().encode_lines(values), np.uint8)
     cells = Cells.in_turn(lines, np.diff(np.flatnonzero(lines == ord("\n")), prepend=-1))
     return cells._replace(lengths=cells.lengths - 1)
 
@@ -56,7 +56,7 @@ class VerdictWriter:
             "offset": (records.offsets, rows),
             "index": (np.arange(indexes.max(initial=0) + 1), indexes),
         }
-        decimals = {name: (_decimals(numbers), picks) for name, (numbers, picks) in places.items()}
+        decimals = {name: (_json_cells(numbers.tolist()), picks) for name, (numbers, picks) in places.items()}
         columns: dict[str, _Column] = {
             **(
                 decimals
@@ -94,14 +94,14 @@ class VerdictWriter:
                 parts += [columns[hole]] if hole in columns else []
         return stitch(parts, count) if count else Cells.of([])
 
-    def _cells(self, values: Iterable[object]) -> Cells:
-        return Cells.of(list(map(self._encode, values)))
+    def _cells(self, values: Sequence[object]) -> Cells:
+        return _json_cells(values) if self._is_json else Cells.of(list(map(self._encode, values)))
 
     def _sparse(self, values: Mapping[int, object], count: int) -> tuple[Cells, Array]:
         """A row with no value picks the first cell, which is empty."""
         picks = np.zeros(count, np.int64)
         picks[list(values)] = np.arange(1, len(values) + 1)
-        return Cells.of([b"", *map(self._encode, values.values())]), picks
+        return Cells.joined([Cells.of([b""]), self._cells(list(values.values()))]), picks
 
     def _ids(self, records: Records, items: Items, places: list[tuple[Cells, Array]]) -> _Column:
         """The candidate's own, or else `TOPIC:PARTITION:OFFSET:INDEX`."""

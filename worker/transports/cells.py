@@ -4,10 +4,9 @@ from collections.abc import Sequence, Sized
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from msgspec import Raw
 
 from tailsieve.knowledge.compiled import Array, kernel
-from tailsieve.worker.transports.varints import copy_bytes
+from tailsieve.knowledge.text.buffers import copy_bytes, cut
 
 NULL = -1
 """The length of a null key or value, and the timestamp of a record that has none."""
@@ -28,7 +27,7 @@ class Cells(NamedTuple):
     lengths: Array
 
     @classmethod
-    def of(cls, cells: Sequence[bytes | Raw | None]) -> "Cells":
+    def of(cls, cells: Sequence[bytes | None]) -> "Cells":
         return cls.in_turn(np.frombuffer(b"".join(filter(None, cells)), np.uint8), lengths(cells, NULL))
 
     @classmethod
@@ -54,30 +53,32 @@ class Cells(NamedTuple):
         return Cells(self.data, self.starts[rows], self.lengths[rows])
 
     def tolist(self) -> list[Any]:
-        data, places = self.data.tobytes(), zip(self.starts.tolist(), self.lengths.tolist(), strict=True)
-        return [data[start : start + size] if size >= 0 else None for start, size in places]
+        return cut(*self)
 
 
 @kernel
-def _stitch(cells: Cells, firsts: Array, picks: Array, out: Array, sizes: Array) -> None:
-    """With no room in `out`, it only measures."""
+def _measure(cells: Cells, firsts: Array, picks: Array, sizes: Array) -> None:
+    for column in range(len(firsts)):
+        for row in range(len(sizes)):
+            sizes[row] += cells.lengths[firsts[column] + picks[column, row]]
+
+
+@kernel
+def _stitch(cells: Cells, firsts: Array, picks: Array, out: Array) -> None:
     at = 0
-    for row in range(len(sizes)):
-        start = at
+    for row in range(picks.shape[1]):
         for column in range(len(firsts)):
-            cell = firsts[column] + picks[column, row]
-            size = cells.lengths[cell]
-            at = copy_bytes(out, at, cells.data, cells.starts[cell], size) if len(out) else at + size
-        sizes[row] = at - start
+            cell = np.uint64(firsts[column] + picks[column, row])
+            at = copy_bytes(out, at, cells.data, cells.starts[cell], cells.lengths[cell])
 
 
 def stitch(columns: Sequence[tuple[Cells, Array | int]], count: int) -> Cells:
     """Each of `count` cells is made of one cell from each column, chosen by its row or the same for all."""
-    picks, sizes = np.empty((len(columns), count), np.int32), np.empty(count, np.int64)
+    picks, sizes = np.empty((len(columns), count), np.int32), np.zeros(count, np.int64)
     for place, (_, chosen) in enumerate(columns):
         picks[place] = chosen
     cells = Cells.joined([part for part, _ in columns])
     firsts = np.cumsum([0, *(len(part.starts) for part, _ in columns[:-1])])
-    _stitch(cells, firsts, picks, np.empty(0, np.uint8), sizes)
-    _stitch(cells, firsts, picks, out := np.empty(sizes.sum(), np.uint8), sizes)
+    _measure(cells, firsts, picks, sizes)
+    _stitch(cells, firsts, picks, out := np.empty(sizes.sum(), np.uint8))
     return Cells.in_turn(out, sizes)

@@ -1,4 +1,4 @@
-"""Kafka's variable-length integers, and runs of bytes, for kernels."""
+"""Kafka's variable-length integers for kernels."""
 
 import numpy as np
 
@@ -50,12 +50,3 @@ def write_varint(out: Array, at: int, value: int) -> int:
         at += 1
     out[at] = bits
     return at + 1
-
-
-@kernel
-def copy_bytes(out: Array, at: int, data: Array, start: int, length: int) -> int:
-    """Gives the place after them. Views that start at 0 let the compiler copy in wide steps."""
-    target, source = out[at:], data[start:]
-    for place in range(length):
-        target[place] = source[place]
-    return at + max(length, 0)

@@ -40,13 +40,13 @@ class ClassNames:
         self.names_class = lru_cache(maxsize=4096)(self._names_class)
         self._spaced = lru_cache(maxsize=4096)(self._find_spaces)
 
-    def read(self, given: list[str]) -> list[str]:
-        terms = find_all(self._tables.terms, term_keys(distinct := list(set(given)), self._tables.stems))
+    def respelt(self, given: set[str]) -> dict[str, str]:
+        """Those that are to be read as another name."""
+        terms = find_all(self._tables.terms, term_keys(distinct := list(given), self._tables.stems))
         unknown = (terms < 0) | (self._tables.traits[terms, Trait.MEMBERS] == 0)
         spelt = {name: self._spaced(name) for name in compress(distinct, unknown.tolist()) if name.isalpha()}
         spelt = {name: other for name, other in spelt.items() if other != name}
-        spelt |= {tag: _CLASS_OF_TAG[tag] for tag in _CLASS_OF_TAG.keys() & distinct}
-        return list(map(spelt.get, given, given)) if spelt else given
+        return spelt | {tag: _CLASS_OF_TAG[tag] for tag in _CLASS_OF_TAG.keys() & given}
 
     def _find_spaces(self, name: str) -> str:
         if len(words := name_words(name)) > 1:

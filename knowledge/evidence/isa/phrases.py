@@ -1,5 +1,6 @@
 """Reads a phrase against the snapshot: the terms that it, its head and its parts name, and its shape."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,18 @@ from tailsieve.knowledge.evidence.blocks import Block, block
 from tailsieve.knowledge.tables.terms import Trait
 from tailsieve.knowledge.tables.vectors import FULL, Vectors, size
 from tailsieve.knowledge.text import wordclasses as tags
-from tailsieve.knowledge.text.keys import CLOSED, DIGITS, LISTED, KeyIndex, find, phrase_key, word_key
+from tailsieve.knowledge.text.keys import (
+    CLOSED,
+    DIGITS,
+    LISTED,
+    KeyIndex,
+    Stems,
+    find,
+    phrase_key,
+    scan,
+    word_key,
+)
+from tailsieve.knowledge.text.spelling import pack
 
 _PREPOSITIONS = tuple(map(ord, tags.PREPOSITIONS))
 _CLAUSE = tuple(map(ord, tags.CLAUSE))
@@ -26,6 +38,22 @@ _SPACE, _DOT, _UPPER_A, _UPPER_Z, _A, _Z = b" .AZaz"
 UNKNOWN_IS_NAME = 0.8  # Most words that a snapshot lacks are names.
 
 
+# Where it lies in the text and among the words, what `scan` and its letters show, and its key and id.
+_SCANNED = np.dtype(
+    [(name, np.int64) for name in ("at", "end", "first", "count", "flags", "letters", "term")]
+    + [("key", np.uint64)]
+)
+
+
+class Scanned(NamedTuple):
+    """A column of phrases, and all their words in a row."""
+
+    text: Array
+    phrases: Array
+    keys: Array
+    ids: Array
+
+
 class Phrase(NamedTuple):
     """A phrase's words as keys and as term ids, with -1 for an unknown word."""
 
@@ -39,28 +67,7 @@ class Phrase(NamedTuple):
 
 
 @kernel
-def read_phrase(terms: KeyIndex, traits: Array, keys: Array, ids: Array, count: int, flags: int) -> Phrase:
-    """Look up the words in `keys`, and the whole. A "kind of bird" is a bird."""
-    if (
-        count > 2
-        and keys[1] == _OF
-        and keys[0] in _TRANSPARENT
-        and find(terms, phrase_key(keys, 0, count)) < 0
-    ):
-        keys, count = keys[2:], count - 2
-    head_end, closed = count, True
-    for place in range(count - 1, -1, -1):
-        ids[place] = find(terms, keys[place])
-        tag = 0 if ids[place] < 0 else int(np.int64(traits[ids[place], Trait.TAG.value]))
-        closed &= tag != 0
-        if place > 0 and (tag in _PREPOSITIONS or tag in _CLAUSE):
-            head_end = place
-    term = np.int64(ids[0]) if count == 1 else find(terms, phrase_key(keys, 0, count))
-    return Phrase(keys, ids, count, head_end, int(term), flags, closed or flags & CLOSED != 0)
-
-
-@kernel
-def letter_case(text: Array, first: int, end: int) -> int:
+def _letter_case(text: Array, first: int, end: int) -> int:
     """Which cases a packed term has, whether its last word has a capital, and a shape like `.NET`'s."""
     found, before = 0, _SPACE
     for at in range(first, end):
@@ -74,6 +81,53 @@ def letter_case(text: Array, first: int, end: int) -> int:
             found |= STYLISED
         before = byte
     return found
+
+
+@kernel
+def _scan_all(text: Array, stems: Stems, keys: Array, phrases: Array) -> int:
+    at = first = 0
+    for phrase in phrases:
+        phrase.at, phrase.first = at, first
+        at, phrase.count, phrase.flags = scan(text, at, stems, keys[first:])
+        phrase.end, phrase.letters = at, _letter_case(text, phrase.at, at)
+        phrase.key = phrase_key(keys, first, first + phrase.count) if phrase.count else np.uint64(0)
+        first += phrase.count
+    return first
+
+
+@kernel
+def _look_up(terms: KeyIndex, scanned: Scanned) -> None:
+    """In loops of their own, the look-ups wait for memory together."""
+    for word in range(len(scanned.keys)):
+        scanned.ids[word] = find(terms, scanned.keys[word])
+    for phrase in scanned.phrases:
+        phrase.term = find(terms, phrase.key)
+
+
+def scan_phrases(index: KeyIndex, stems: Stems, terms: Sequence[str]) -> Scanned:
+    text, phrases = pack(terms), np.empty(len(terms), _SCANNED)
+    keys = np.empty(len(text) // 2 + 1, np.uint64)  # A word takes a byte, and so does what ends it.
+    keys = keys[: _scan_all(text, stems, keys, phrases)]
+    _look_up(index, scanned := Scanned(text, phrases, keys, np.empty(len(keys), np.int32)))
+    return scanned
+
+
+@kernel
+def read_phrase(terms: KeyIndex, traits: Array, scanned: Scanned, row: int) -> Phrase:
+    """A "kind of bird" is a bird."""
+    own = scanned.phrases[row]
+    first, count, term = int(own.first), int(own.count), int(own.term)
+    if count > 2 and term < 0 and scanned.keys[first + 1] == _OF and scanned.keys[first] in _TRANSPARENT:
+        first, count = first + 2, count - 2
+        term = find(terms, phrase_key(scanned.keys, first, first + count))
+    keys, ids = scanned.keys[first:], scanned.ids[first:]
+    head_end, closed = count, True
+    for place in range(count - 1, -1, -1):
+        tag = 0 if ids[place] < 0 else int(np.int64(traits[ids[place], Trait.TAG.value]))
+        closed &= tag != 0
+        if place > 0 and (tag in _PREPOSITIONS or tag in _CLAUSE):
+            head_end = place
+    return Phrase(keys, ids, count, head_end, term, own.flags, closed or own.flags & CLOSED != 0)
 
 
 @kernel

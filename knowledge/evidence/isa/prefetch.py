@@ -10,11 +10,12 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from tailsieve.knowledge.compiled import Array, kernel
+from tailsieve.knowledge.compiled import kernel
+from tailsieve.knowledge.evidence.isa.phrases import Scanned
 from tailsieve.knowledge.tables.terms import Tables
 from tailsieve.knowledge.tables.vectors import Vectors, size
 
-_IDS_A_LINE, _MOST_IDS = 16, 96
+_IDS_A_LINE = 16
 
 
 def _typed_request(context: Any, array: Any, place: Any) -> Any:
@@ -42,19 +43,16 @@ def _request_vector(vectors: Vectors, term: int, entries: bool) -> None:
         _request(vectors.start, term)
         return
     first, end = np.int64(vectors.start[term]), np.int64(vectors.start[term + 1])
-    if first < end:
-        last = min(end, first + _MOST_IDS) - 1
-        for place in range(first, last, _IDS_A_LINE):
-            _request(vectors.ids, place)
-        _request(vectors.ids, last)
-        _request(vectors.weights, first)
-        _request(vectors.weights, last)
+    last = max(end - 1, first)
+    _request(vectors.ids, first)  # A loop's end would be guessed wrong, which costs more than a request.
+    _request(vectors.ids, min(first + _IDS_A_LINE, last))
+    _request(vectors.ids, last)
+    _request(vectors.weights, first)
 
 
 @kernel
-def request_pair(tables: Tables, terms: Array, entries: bool) -> None:
+def request_pair(tables: Tables, entity: int, class_id: int, entries: bool) -> None:
     """First ask where the vectors of an entity and a class start, and a little later for their `entries`."""
-    entity, class_id = int(np.int64(terms[0])), int(np.int64(terms[1]))
     if entity >= 0:
         own = tables.entity
         _request(tables.traits, entity)
@@ -75,3 +73,15 @@ def request_kinds(tables: Tables, entity: int, entries: bool) -> None:
     kinds = tables.kinds
     for step in range(size(kinds, entity)):
         _request_vector(tables.edges, kinds.ids[np.int64(kinds.start[entity]) + step], entries)
+
+
+@kernel
+def request_words(tables: Tables, scanned: Scanned, row: int) -> None:
+    """The first and the last of a phrase, which stand for it where it is unknown."""
+    phrase = scanned.phrases[row]
+    if phrase.count > 1:
+        for word in (scanned.ids[phrase.first], scanned.ids[phrase.first + phrase.count - 1]):
+            _request(tables.traits, word)
+            _request_vector(tables.edges, max(word, 0), True)
+            for vectors in (tables.entity.isa, tables.namesakes):
+                _request_vector(vectors, max(word, 0), True)

@@ -14,7 +14,7 @@ from tailsieve.knowledge.evidence.interface import (
     Layouts,
     pick,
 )
-from tailsieve.knowledge.evidence.isa.features import CLASS, ENTITY, ISA, Measured
+from tailsieve.knowledge.evidence.isa.features import CLASS, ENTITY, ISA, WHOLE_CLASS, WHOLE_ENTITY, Measured
 from tailsieve.knowledge.evidence.isa.findings import find_in
 from tailsieve.knowledge.evidence.isa.knowledge import TypeKnowledge
 from tailsieve.knowledge.evidence.isa.match import CONTEXTS
@@ -52,6 +52,7 @@ class IsaStage:
             return
         measured = self._measure(facts)
         found.features["isa"] = Features(rows, measured.class_keys, measured.features)
+        found.terms[rows] = measured.terms[:, [WHOLE_ENTITY, WHOLE_CLASS]]
         for name, column in find_in(measured).items():
             getattr(found, name)[rows] = column
         for context in ("isa", "attribute", "concept"):

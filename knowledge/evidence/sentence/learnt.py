@@ -75,7 +75,7 @@ class LearntWording:
         for group in facts.groups:
             rows = group.rows[found.by_text[group.rows]]
             show_context(found, rows, np.zeros(len(rows), MENTION))
-            found.patterns |= dict.fromkeys(rows.tolist(), ())
+            found.patterns |= {row: [] for row in rows.tolist()}
             places = np.searchsorted(facts.with_text, rows)
             pairings, counts = checked.weighed.pairings[places], checked.weighed.pairing_counts[places]
             is_read = (np.arange(pairings.shape[1]) < counts[:, None]) & ~pairings["is_denied"]
@@ -135,6 +135,6 @@ class LearntWording:
             found.worded[rows] |= is_high
             for column in (found.stated, found.sure):
                 column[rows] |= is_high & found.by_pattern[rows]
-            found.patterns |= zip(
-                rows.tolist(), reader.matched(units, subjects[best], objects[best]), strict=True
-            )
+            matched, patterns = reader.matched(units, subjects[best], objects[best])
+            for row, pattern in zip(rows[matched].tolist(), patterns.tolist(), strict=True):
+                found.patterns[row].append(pattern)

@@ -16,7 +16,7 @@ from tailsieve.knowledge.store import Snapshot
 from tailsieve.knowledge.tables.learned import Learned, read_learned
 from tailsieve.knowledge.tables.terms import CONCEPTUALISER, Conceptualiser, read_tables
 from tailsieve.knowledge.text.dates import YEAR
-from tailsieve.knowledge.text.keys import KeyIndex, among
+from tailsieve.knowledge.text.keys import KeyIndex, among, find_all
 from tailsieve.knowledge.text.values import Dates, Years
 
 MENTION = block("pattern", "words", "joint", "pronoun", *WORDING)
@@ -57,6 +57,12 @@ class MentionReader:
         return np.array([scored.confidence for scored in self.learned.patterns])
 
     @cached_property
+    def wording(self) -> tuple[KeyIndex, Array]:
+        """The last weight is that of any other word."""
+        words = sorted(self.learned.wording)
+        return KeyIndex.of(np.array(words, np.uint64)), np.array([*map(self.learned.wording.get, words), 0.0])
+
+    @cached_property
     def seed_contexts(self) -> Array:
         return np.array(self.learned.seed_contexts)
 
@@ -72,14 +78,17 @@ class MentionReader:
             np.array(sorted(keys), np.uint64) for keys in (own, related - own, rivals - own - related)
         )
 
-    def matched(self, units: Units, subjects: Array, objects: Array) -> list[list[int]]:
-        """For each mention, the patterns that match it."""
-        is_subject, is_object = np.zeros((2, len(units.symbols)), bool)
+    def matched(self, units: Units, subjects: Array, objects: Array) -> tuple[Array, Array]:
+        """The mention and the pattern of every match, in the order of both."""
+        is_subject, is_object = np.zeros((2, size := len(units.symbols)), bool)
         is_subject[subjects] = is_object[objects] = True
-        found: dict[tuple[int, int], list[int]] = {}
-        for pattern, subject, object in matches(self.matcher, units, is_subject, is_object).T.tolist():
-            found.setdefault((subject, object), []).append(pattern)
-        return [found.get(pair, []) for pair in zip(subjects.tolist(), objects.tolist(), strict=True)]
+        patterns, left, right = matches(self.matcher, units, is_subject, is_object)
+        order = np.argsort(found := left * size + right, kind="stable")
+        first, end = (
+            np.searchsorted(found[order], subjects * size + objects, side) for side in ("left", "right")
+        )
+        rows = np.repeat(np.arange(len(subjects)), end - first)
+        return rows, patterns[order[np.arange(len(rows)) + (end - (end - first).cumsum())[rows]]]
 
     def measure(
         self, units: Units, subjects: Array, objects: Array, inner_words: Array | None = None
@@ -89,24 +98,17 @@ class MentionReader:
         `inner_words` gives the tokens, to find cues in names.
         """
         features = np.zeros(len(subjects), MENTION)
-        symbols, weights = units.symbols.tolist(), self.learned.wording
-        cues = Cues(*(_holds(units, keys, inner_words).tolist() for keys in self.cue_keys))
-        for row, (subject, object, patterns) in enumerate(
-            zip(subjects.tolist(), objects.tolist(), self.matched(units, subjects, objects), strict=True)
-        ):
-            words = (
-                sum(weights.get(word, 0.0) for word in placed_words(symbols, subject, object))
-                if weights
-                else 0.0
-            )
-            best = max(map(self.confidences.__getitem__, patterns), default=0.0)
-            features[row] = (
-                best,
-                words,
-                0.0,
-                symbols[subject] == Kind.PRONOUN,
-                *describe(symbols, cues, subject, object),
-            )
+        subjects, objects = np.array(subjects, np.int64), np.array(objects, np.int64)
+        cues = Cues(*(_holds(units, keys, inner_words) for keys in self.cue_keys))
+        describe(units.symbols, cues, subjects, objects, features)
+        features["pronoun"] = units.symbols[subjects] == Kind.PRONOUN
+        rows, patterns = self.matched(units, subjects, objects)
+        np.maximum.at(best := np.zeros(len(subjects)), rows, self.confidences[patterns])
+        features["pattern"] = best
+        if self.learned.wording:
+            (index, weights), (words, starts) = self.wording, placed_words(units.symbols, subjects, objects)
+            owners = np.repeat(np.arange(len(subjects)), np.diff(starts))
+            features["words"] = np.bincount(owners, weights[find_all(index, words)], len(subjects))
         if len(self.seed_contexts):
             terms = unit_terms(units, self.terms)
             contexts = joint_contexts(

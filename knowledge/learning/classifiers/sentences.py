@@ -60,16 +60,9 @@ def is_enough(mentions: Mentions) -> bool:
 
 def fit_wording(collection: Collection, mentions: Mentions) -> tuple[dict[int, float], Array]:
     """The log-odds of each placed word, and each mention's sum of them from folds that did not see it."""
-    symbols, columns = collection.units.symbols.tolist(), dict[int, int]()
-    rows = [
-        [
-            columns.setdefault(word, len(columns))
-            for word in sorted(set(placed_words(symbols, subject, object)))
-        ]
-        for subject, object in zip(mentions.subjects.tolist(), mentions.objects.tolist(), strict=True)
-    ]
-    ids = np.array([column for row in rows for column in row], np.int32)
-    design = csr_array((np.ones(len(ids)), ids, np.cumsum([0, *map(len, rows)], dtype=np.int32)))
+    words, starts = placed_words(collection.units.symbols, mentions.subjects, mentions.objects)
+    columns, ids = np.unique(words, return_inverse=True)
+    design = csr_array((np.ones(len(ids)), ids.astype(np.int32), starts.astype(np.int32)))
 
     def weights(chosen: Array) -> Array:
         model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=300).fit(
@@ -77,11 +70,11 @@ def fit_wording(collection: Collection, mentions: Mentions) -> tuple[dict[int, f
         )
         return np.asarray(model.coef_[0] * (abs(model.coef_[0]) >= _FAINT))
 
-    folds, held_out = grouped_folds(mentions.groups, _FOLDS, seed=0), np.zeros(len(rows))
+    folds, held_out = grouped_folds(mentions.groups, _FOLDS, seed=0), np.zeros(len(mentions.good))
     for fold in range(_FOLDS):
         held_out[folds == fold] = design[folds == fold] @ weights(folds != fold)
     fitted = weights(folds >= 0).round(3).tolist()
-    return {word: weight for word, weight in zip(columns, fitted, strict=True) if weight}, held_out
+    return {word: weight for word, weight in zip(columns.tolist(), fitted, strict=True) if weight}, held_out
 
 
 def sentence_sample(

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel
-from tailsieve.knowledge.evidence.isa.phrases import read_phrase
+from tailsieve.knowledge.evidence.isa.phrases import Scanned, read_phrase
 from tailsieve.knowledge.learning.vectors.sparse import Matrix
 from tailsieve.knowledge.tables.vectors import Vectors
-from tailsieve.knowledge.text.keys import MAX_WORDS, KeyIndex, Stems, find, phrase_key, scan
+from tailsieve.knowledge.text.keys import KeyIndex, Stems, find, phrase_key
 
 FIRST, HEAD, ENDING = range(3)
 
@@ -49,15 +49,11 @@ class Graph:
 
 
 @kernel
-def find_parts(
-    text: Array, stems: Stems, index: KeyIndex, traits: Array, keys: Array, ids: Array, out: Array
-) -> None:
-    """Fill `Terms.parts` for packed names."""
-    at = 0
+def find_parts(index: KeyIndex, traits: Array, names: Scanned, out: Array) -> None:
+    """Fill `Terms.parts`."""
     for term in range(len(out)):
-        at, count, flags = scan(text, at, stems, keys)
-        if 1 < count <= MAX_WORDS:
-            end = read_phrase(index, traits, keys, ids, count, flags).head_end
+        if names.phrases[term].count > 1:
+            keys, ids, count, end, _, _, _ = read_phrase(index, traits, names, term)
             out[term, FIRST], out[term, HEAD] = ids[0], ids[end - 1]
             for first in range(1 if end == count else 0, end - 1):
                 if out[term, ENDING] < 0:

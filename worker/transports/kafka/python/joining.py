@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array, kernel
+from tailsieve.knowledge.text.buffers import copy_bytes
 from tailsieve.worker.transports.cells import Cells
 from tailsieve.worker.transports.headers import NO_HEADERS
-from tailsieve.worker.transports.varints import copy_bytes, varint_size, write_varint
+from tailsieve.worker.transports.varints import varint_size, write_varint
 
 _MOST_FRAMING = 22  # A record's attributes and time take a byte each, and its four other numbers up to five.
 

@@ -13,6 +13,7 @@ from kafka import codec
 from kafka.record.default_records import DefaultRecordBase as Format
 
 from tailsieve.knowledge.compiled import Array, kernel
+from tailsieve.knowledge.text.buffers import cut
 from tailsieve.worker.transports.headers import NO_HEADERS, pack_headers, unpack_headers
 from tailsieve.worker.transports.interface import TransportError
 from tailsieve.worker.transports.records import Records
@@ -111,11 +112,7 @@ def _inflated(compression: int, body: bytes) -> Iterator[bytes]:
 
 
 def _cut(data: bytes, spans: Array, field: Span) -> list[Any]:
-    starts, sizes = spans[:, field], spans[:, field + 1]
-    ends = np.where(sizes < 0, 0, starts + sizes)
-    return [
-        data[start:end] if end else None for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-    ]
+    return cut(np.frombuffer(data, np.uint8), spans[:, field], spans[:, field + 1])
 
 
 def _columns(topic: str, partition: int, pieces: list[bytes], bases: list[tuple[int, int, bool]]) -> Records:
