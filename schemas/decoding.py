@@ -6,8 +6,8 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import groupby
-from typing import Any, NamedTuple, cast
+from itertools import count, groupby, repeat
+from typing import Any, cast
 
 import msgpack
 import msgspec
@@ -31,12 +31,11 @@ _TO_SPLIT = ord("[")
 _RUNS = re.compile(rb"(?P<json>\{+)|(?P<msgpack>[%b]+)|." % bytes(sorted(MSGPACK_MAPS)), re.DOTALL)
 
 
-class _Plain(NamedTuple):
-    """An item, written as a plain candidate. A source text from around it is not repeated in each verdict."""
+_Plain = tuple[bytes, str | None, bytes, int | None, bytes | None]
+"""An item written as a plain candidate, the source text around it, and its `Origin`.
 
-    text: bytes
-    origin: Origin
-    source_text: str | None = None
+That text is kept apart so that each verdict does not repeat it.
+"""
 
 
 class RecordDecoder:
@@ -110,18 +109,23 @@ class RecordDecoder:
                 texts += whole
                 sources += [source] * len(rows)
             elif (value := values[rows.start]) is not None:
-                entries = self._split(value, apart.get(rows.start), is_loose=rows.start in loosely)
-                items.deletes += [rows.start] * (not entries)
+                row, own = rows.start, loose.format_of(value)
+                if not (entries := self._split(value, own, apart.get(row), is_loose=row in loosely)):
+                    items.deletes.append(row)
                 for entry in entries:
                     if isinstance(entry, Fault):
-                        items.faults.append((rows.start, entry))
-                    else:
-                        items.add_origin(rows.start, entry.origin)
-                        if entry.source_text:
-                            around[len(texts)] = entry.source_text
-                        texts.append(entry.text)
-                        sources.append(loose.format_of(value))
-                        most_bytes -= len(entry.text)
+                        items.faults.append((row, entry))
+                        continue
+                    text, source_text, data, index, shared = entry
+                    if source_text:
+                        around[len(texts)] = source_text
+                    items.rows.append(row)
+                    items.data.append(data)
+                    items.indexes.append(index)
+                    items.shared.append(shared)
+                    texts.append(text)
+                    sources.append(own)
+                    most_bytes -= len(text)
             items.records = rows.stop
             if len(texts) + len(items.faults) >= most_items or most_bytes <= 0:
                 break
@@ -132,7 +136,9 @@ class RecordDecoder:
         self, values: Sequence[bytes | None], split: Iterable[int]
     ) -> Iterator[tuple[range, Format | None]]:
         """Rows that are each one plain candidate, with their format, or one row that must be split."""
-        firsts = bytearray([value[0] if value and self._is_plain else _TO_SPLIT for value in values])
+        if not self._is_plain:
+            return zip(map(range, range(len(values)), count(1)), repeat(None))
+        firsts = bytearray([value[0] if value else _TO_SPLIT for value in values])
         for row in split:
             firsts[row] = _TO_SPLIT
         return ((range(*run.span()), cast(Format | None, run.lastgroup)) for run in _RUNS.finditer(firsts))
@@ -173,15 +179,21 @@ class RecordDecoder:
             {row: Fault("other_format", advice, value, None) for row, value, advice in advised if advice}
         )
 
-    def _split(self, value: bytes, origin: Origin | None, *, is_loose: bool) -> Sequence[_Plain | Fault]:
+    def _split(
+        self, value: bytes, source: Format, origin: Origin | None, *, is_loose: bool
+    ) -> Sequence[_Plain | Fault]:
         """Nothing, for a delete."""
         try:
             if origin:
                 around = loose.load(origin.shared) if origin.shared else {}
                 if not isinstance(around, dict):
                     raise RefusalError("malformed", "The shared fields are not an object")
-                return [self._translate(loose.load(value), around, loose.format_of(value), origin)]
-            return self._split_own(value, is_loose=is_loose) if self._is_plain else self._split_foreign(value)
+                return [self._translate(loose.load(value), around, source, *origin)]
+            return (
+                self._split_own(value, is_loose=is_loose)
+                if self._is_plain
+                else self._split_foreign(value, source)
+            )
         except UNREADABLE as error:
             return [self._fault(error, origin or Origin(value))]
 
@@ -190,23 +202,24 @@ class RecordDecoder:
         if record and record[0] in MSGPACK_ARRAYS:
             parts = self._split_msgpack(record)
         elif text.startswith(b"{") and not is_loose:
-            return [_Plain(text, Origin(record))]
+            return [(text, None, record, None, None)]
         else:
             try:
                 parts = self._json_array(text)
             except msgspec.DecodeError:
                 if not isinstance(value := self._translator.load(record), list):
-                    return [_Plain(loose.dump(value, "json"), Origin(record))]
+                    return [(loose.dump(value, "json"), None, record, None, None)]
                 self._check_count(len(value))
                 parts = [Raw(loose.dump(part, "json")) for part in value]
         self._check_count(len(parts))
-        return [_Plain(data, Origin(data, index)) for index, data in enumerate(map(bytes, parts))]
+        return [(data, None, data, index, None) for index, data in enumerate(map(bytes, parts))]
 
-    def _split_foreign(self, record: bytes) -> list[_Plain | Fault]:
-        value, source = self._translator.load(record), loose.format_of(record)
-        if value is MISSING:
+    def _split_foreign(self, record: bytes, source: Format) -> list[_Plain | Fault]:
+        if (value := self._translator.load(record)) is MISSING:
             return []
         documents = list(self._translator.split(value))
+        if len(documents) == 1 and documents[0].items[0] is value:
+            return [self._translate(value, {}, source, record, None, None)]
         self._check_count(sum(len(document.items) for document in documents))
         entries: list[_Plain | Fault] = []
         repeated = 0
@@ -221,26 +234,25 @@ class RecordDecoder:
                     "times the record's size. Split them up",
                 )
             checks.check_output(repeated, self._most_shared)
-            for part in parts:
-                origin = (
-                    Origin(record)
-                    if part is value
-                    else Origin(loose.dump(part, source), len(entries), shared)
-                )
-                entries.append(self._translate(part, around, source, origin))
+            entries += [
+                self._translate(part, around, source, loose.dump(part, source), index, shared)
+                for index, part in enumerate(parts, len(entries))
+            ]
         return entries
 
-    def _translate(self, item: Any, around: Fields, source: Format, origin: Origin) -> _Plain | Fault:
+    def _translate(
+        self, item: Any, around: Fields, source: Format, data: bytes, index: int | None, shared: bytes | None
+    ) -> _Plain | Fault:
         """The item is written as a plain candidate, and so meets the same checks as one."""
         try:
-            fields = self._translator.read(item, around)
-            is_apart = isinstance(fields.get(SOURCE_TEXT), str) and not (
+            fields, text = self._translator.read(item, around), None
+            if isinstance(fields.get(SOURCE_TEXT), str) and not (
                 isinstance(item, dict) and SOURCE_TEXT in item
-            )
-            checks.check_source_text(text := fields.pop(SOURCE_TEXT) if is_apart else None)
-            return _Plain(loose.dump(fields, source), origin, text)
+            ):
+                checks.check_source_text(text := fields.pop(SOURCE_TEXT))
+            return loose.dump(fields, source), text, data, index, shared
         except UNREADABLE as error:
-            return self._fault(error, origin)
+            return self._fault(error, Origin(data, index, shared))
 
     def _fault(self, error: Exception, origin: Origin) -> Fault:
         cause, detail = diagnose(error, origin.data)

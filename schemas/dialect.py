@@ -1,6 +1,6 @@
 """`--input-format` and `--field`: how an extractor's records become plain candidates."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,6 +13,8 @@ from tailsieve.schemas.extractors import (
     SHAPES,
     Fields,
     Fixed,
+    Layout,
+    finder,
     look_up,
     source_text,
 )
@@ -23,6 +25,7 @@ REVERB = "reverb"  # A table, which its reader turns into plain candidates.
 FORMATS = (*SHAPES, REVERB)
 _LIST, _TYPES = "candidates", ("subject_type", "object_type")
 _DOCUMENTS_SAMPLED = 20
+_NO_TERMS = dict.fromkeys(TERMS)
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,16 @@ class Document(NamedTuple):
     shared: Fields
 
 
+class _Field(NamedTuple):
+    """How one of a candidate's fields is read from a triple."""
+
+    name: str
+    path: str | Fixed
+    find: Callable[[Any], Any]
+    is_mapped: bool
+    is_type: bool
+
+
 def _documents(record: Any) -> list[Any]:
     """An array holds documents, unless it is itself `[subject, relation, object]`."""
     if not isinstance(record, list):
@@ -93,6 +106,25 @@ class Translator:
             layouts=[{**layout, **self._paths} for layout in shape.layouts],
             listed=listed if isinstance(listed, str) else shape.listed,
         )
+        self._plans = list(map(self._plan, self._shape.layouts))
+
+    def _plan(self, layout: Layout) -> list[_Field]:
+        """The terms come first."""
+        types = (*_TYPES, "object") if isinstance(layout["relation"], Fixed) else _TYPES
+        return [
+            _Field(name, path, finder(path), name in self._paths, name in types and bool(self._shape.types))
+            for name, path in layout.items()
+        ]
+
+    def _plan_of(self, item: Any) -> list[_Field]:
+        for plan in self._plans:
+            if len(self._plans) == 1 or (
+                plan[0].find(item) is not MISSING
+                and plan[1].find(item) is not MISSING
+                and plan[2].find(item) is not MISSING
+            ):
+                return plan
+        return self._plan(self._shape.layout_of(item))
 
     def columns(self) -> list[tuple[str, ...]]:
         """The sets of columns of which a table must have one."""
@@ -134,26 +166,23 @@ class Translator:
 
     def read(self, item: Any, shared: Fields) -> Fields:
         """The item's own fields, and a plain candidate's. One that is displaced becomes `original_NAME`."""
-        layout, own = self._shape.layout_of(item), item if isinstance(item, dict) else {}
-        if not isinstance(item, dict | list) or (
-            isinstance(item, list) and len(item) != 3 and not self._paths
-        ):
+        if isinstance(item, dict):
+            own = item
+        elif isinstance(item, list) and (len(item) == len(TERMS) or self._paths):
+            own = {}
+        else:
             raise RefusalError("invalid_candidate", "Expected an object, or an array of three terms")
-        fields = source_text(own, *self._shape.texts) if self._shape.texts else {}
-        fields |= (
-            (shared | {name: value for name, value in own.items() if value is not None or name not in shared})
-            if shared
-            else own
-        )
-        terms = dict.fromkeys(TERMS)
-        for name, path in layout.items():
-            value, is_mapped = look_up(item, path), name in self._paths
-            if value is MISSING or value is None:
+        fields = {**_NO_TERMS, **source_text(own, *self._shape.texts)} if self._shape.texts else {**_NO_TERMS}
+        fields |= shared
+        fields |= own
+        for name in shared.keys() & own.keys() if shared else ():
+            fields[name] = shared[name] if own[name] is None else own[name]
+        for name, path, find, is_mapped, is_type in self._plan_of(item):
+            if (value := find(item)) is MISSING or value is None:
                 value = shared.get(name) if is_mapped else None
-            is_type = name in _TYPES or (name == "object" and isinstance(layout["relation"], Fixed))
             if is_type and isinstance(value, str):
                 value = self._shape.types.get(value.strip("<>").lower(), value)
-            if value is None and name in terms:
+            if value is None and name in _NO_TERMS:
                 raise RefusalError(
                     "invalid_candidate", f"The {name} is missing: there is nothing at `{path}`"
                 )
@@ -162,7 +191,7 @@ class Translator:
                 if name in own and own[name] != value:
                     fields[f"original_{name}"] = own[name]
                 fields[name] = value
-        return terms | fields
+        return fields
 
     def advice(self, record: Any, *, is_item: bool) -> str | None:
         """What to do about a record, or an item of one, that has some other known shape."""

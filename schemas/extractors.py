@@ -1,6 +1,8 @@
 """The shapes in which extractors write their facts."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -22,20 +24,30 @@ Layout = Mapping[str, str | Fixed]
 """Where each of a candidate's fields lies in a triple."""
 
 
-def look_up(value: Any, path: str | Fixed) -> Any:
-    """What lies at a dotted path, in which a number is a place in a list; or `MISSING`."""
+@lru_cache(maxsize=1024)
+def finder(path: str | Fixed) -> Callable[[Any], Any]:
+    """Gives what lies at a dotted path, in which a number is a place in a list; or `MISSING`."""
     if isinstance(path, Fixed):
-        return path.text
-    if isinstance(value, dict) and (path in value or "." not in path):
-        return value.get(path, MISSING)
-    for step in path.split("."):
-        if isinstance(value, dict):
-            value = value.get(step, MISSING)
-        elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
-            value = value[int(step)]
-        else:
-            return MISSING
-    return value
+        return lambda _: path.text
+    steps = [(step, int(step) if step.isdecimal() else sys.maxsize) for step in path.split(".")]
+
+    def find(value: Any) -> Any:
+        if isinstance(value, dict) and path in value:
+            return value[path]
+        for name, place in steps:
+            if isinstance(value, dict):
+                value = value.get(name, MISSING)
+            elif isinstance(value, list) and place < len(value):
+                value = value[place]
+            else:
+                return MISSING
+        return value
+
+    return find
+
+
+def look_up(value: Any, path: str | Fixed) -> Any:
+    return finder(path)(value)
 
 
 def _terms_found(layout: Layout, item: Any) -> tuple[bool, int]:
@@ -60,7 +72,8 @@ def _texts_in(value: Any) -> list[str]:
 
 def source_text(item: Any, *paths: str) -> Fields:
     """All the text at these paths, as a candidate's field."""
-    texts = [text for path in paths for text in _texts_in(look_up(item, path))]
+    found = [value for path in paths if (value := finder(path)(item)) is not MISSING]
+    texts = [text for value in found for text in _texts_in(value)]
     return {SOURCE_TEXT: "\n\n".join(texts)} if texts else {}
 
 
@@ -82,17 +95,9 @@ class Shape(NamedTuple):
     texts: Sequence[str] = ()
 
     def layout_of(self, item: Any) -> Layout:
-        if len(self.layouts) == 1:
-            return self.layouts[0]
-        for layout in self.layouts:
-            subject, relation, object = layout["subject"], layout["relation"], layout["object"]
-            if (
-                MISSING is not look_up(item, subject)
-                and MISSING is not look_up(item, relation)
-                and MISSING is not look_up(item, object)
-            ):
-                return layout
-        return max(self.layouts, key=lambda layout: _terms_found(layout, item))
+        """The first that it has all of, or else the nearest."""
+        whole = (layout for layout in self.layouts if _terms_found(layout, item)[0])
+        return next(whole, None) or max(self.layouts, key=lambda layout: _terms_found(layout, item))
 
     def lists(self, document: Any) -> bool:
         return self.listed is not None and isinstance(look_up(document, self.listed), list | None)
@@ -117,22 +122,21 @@ def _langchain_share(document: Fields) -> Fields:
 def _lone_nodes(document: Fields) -> list[Any]:
     """The nodes that no relationship has, each once. Those of the others are checked as claims."""
     nodes, relationships = document.get("nodes"), document.get("relationships") or ()
-    linked = {
-        str(look_up(each, end))
-        for each in relationships
-        for end in ("source.id", "target.id", "head", "tail")
-    }
-    lone = (
-        each for each in (nodes if isinstance(nodes, list) else ()) if str(look_up(each, "id")) not in linked
-    )
-    return list(
-        {(str(look_up(each, "id")), str(look_up(each, "type"))): {"node": each} for each in lone}.values()
-    )
+    if not (nodes and isinstance(nodes, list)):
+        return []
+    name, linked = finder("id"), set[str]()
+    for end in ("source.id", "target.id", "head", "tail"):
+        linked.update(map(str, map(finder(end), relationships)))
+        if not (nodes := [each for each in nodes if str(name(each)) not in linked]):
+            break
+    return list({(str(name(each)), str(look_up(each, "type"))): {"node": each} for each in nodes}.values())
 
 
 def _stored_relations(store: Any) -> list[Any]:
     """LlamaIndex's persisted graph stores, as nodes: one for the relations of each chunk."""
-    if isinstance(simple := look_up(store, "graph_dict"), dict):
+    if not isinstance(store, dict):
+        return [store]
+    if isinstance(simple := store.get("graph_dict"), dict):
         edges = (
             (name, edge) for name, own in simple.items() for edge in (own if isinstance(own, list) else [own])
         )
@@ -143,7 +147,7 @@ def _stored_relations(store: Any) -> list[Any]:
                 }
             }
         ]
-    nodes, relations = look_up(store, "nodes"), look_up(store, "relations")
+    nodes, relations = store.get("nodes"), store.get("relations")
     if not (isinstance(nodes, dict) and isinstance(relations, dict)):
         return [store]
 
@@ -167,10 +171,10 @@ def _stored_relations(store: Any) -> list[Any]:
 
 def _spacy_relations(found: Any) -> list[Any]:
     """REBEL's spaCy component keeps them in a map, by the places of their ends."""
-    parts = list(found.values()) if isinstance(found, dict) else []
-    return (
-        parts if parts and all(isinstance(each, dict) and "head_span" in each for each in parts) else [found]
-    )
+    for each in (parts := list(found.values()) if isinstance(found, dict) else []):
+        if not (isinstance(each, dict) and "head_span" in each):
+            return [found]
+    return parts or [found]
 
 
 def _llamaindex_share(node: Fields) -> Fields:

@@ -39,12 +39,6 @@ class Items:
     def _columns(self) -> tuple[list[Any], ...]:
         return self.rows, self.indexes, self.data, self.shared, self.candidates, self.originals
 
-    def add_origin(self, row: int, origin: Origin) -> None:
-        self.rows.append(row)
-        self.data.append(origin.data)
-        self.indexes.append(origin.place)
-        self.shared.append(origin.shared)
-
     def fault_at(self, place: int, cause: Cause, detail: str) -> tuple[int, Fault]:
         return self.rows[place], Fault(
             cause, detail, self.data[place], self.indexes[place], self.shared[place]

@@ -61,8 +61,6 @@ def read_leniently(record: bytes, quotings: int = _MOST_QUOTINGS) -> list[Any]:
 
 def load_values(record: bytes) -> list[Any]:
     """One value, or one for each of its lines."""
-    if loose.format_of(record) == "msgpack":
-        return [loose.load(record)]
     try:
         value = loose.load(record)
     except json.JSONDecodeError:

@@ -15,7 +15,7 @@ from tailsieve.knowledge.judging.verdicts import NO_CLAIM, REASONS, Verdicts
 from tailsieve.schemas.dead_letter import DeadLetter
 from tailsieve.schemas.dialect import Dialect
 from tailsieve.schemas.events import Candidate, Source
-from tailsieve.schemas.items import Items, Origin
+from tailsieve.schemas.items import Items
 from tailsieve.worker.settings import CHANNELS, UNLIMITED, BatchLimit
 from tailsieve.worker.stream.batch import Sieve
 from tailsieve.worker.stream.headers import OF_THE_PAYLOAD, forwarded
@@ -116,10 +116,11 @@ def test_columns_are_written_as_the_library_writes_verdicts(rows, topic, topic_i
     )
     for row, (outcome, evidence, claimed, id, (_, _, index)) in enumerate(rows):
         verdicts.outcomes[row], verdicts.evidence[row], verdicts.claims[row] = outcome, evidence, claimed
-        items.add_origin(row, Origin(b"", index))
+        items.rows.append(row)
+        items.indexes.append(index)
         verdicts.spans[row] = (0, 3) if index else (-1, -1)
         items.candidates.append(Candidate("a", "b", f"c{row}", id, 'é"\n and so on'))
-        items.originals.append(msgspec.Raw(encode(items.candidates[-1])))
+        items.originals.append(encode(items.candidates[-1]))
     partitions, offsets = ([row[-1][at] for row in rows] for at in (0, 1))
     records = replace(Records.of(topic, offsets, [b""] * len(rows), partitions=partitions), topic_id=topic_id)
     expected = verdicts.objects(items.candidates)
