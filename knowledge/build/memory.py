@@ -1,11 +1,11 @@
 """Holds a build to its memory limit: by what it is known to need, and by watching what it takes."""
 
-import gc
 import os
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count, takewhile
 
 import psutil
 
@@ -16,6 +16,7 @@ _GB = 10**9
 # The measured peaks, rounded up.
 _STARTER, _READER, _BASE, _FOR_A_STATEMENT = 2 * _GB, 4 * _GB, 0.7 * _GB, 130
 _OWN, _LOOK_SECONDS = _GB // 4, 0.1  # The first is about what our imports take.
+_LOOKS_A_CENSUS = 10
 
 
 def _check(what: str, needed: float, resources: Resources) -> None:
@@ -35,21 +36,10 @@ def check_graph(statements: int, resources: Resources) -> None:
     _check(f"A graph of {statements:,} statements", _BASE + _FOR_A_STATEMENT * statements, resources)
 
 
-@contextmanager
-def seldom_collected() -> Iterator[None]:
-    """A build makes millions of objects and few cycles, so the collector's usual pace costs it much."""
-    before = gc.get_threshold()
-    gc.set_threshold(500_000, 50, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)
-
-
-def _taken(process: psutil.Process) -> int:
-    """With its miners. Pages of mapped files are left out, since the system can take those back."""
+def _taken(processes: list[psutil.Process]) -> int:
+    """Pages of mapped files are left out, since the system can take those back."""
     total = 0
-    for each in (process, *process.children(recursive=True)):
+    for each in processes:
         with suppress(psutil.Error):
             memory = each.memory_info()
             total += memory.rss - getattr(memory, "shared", 0)
@@ -60,12 +50,14 @@ def _taken(process: psutil.Process) -> int:
 def watched(resources: Resources) -> Iterator[None]:
     """Ends the block with an error once the process has passed the limit. For the main thread."""
     done, process, taken = threading.Event(), psutil.Process(), 0
-    before = max(_taken(process) - _OWN, 0)  # A program that calls the command may hold much already.
+    before = max(_taken([process]) - _OWN, 0)  # A program that calls the command may hold much already.
 
     def watch() -> None:
         nonlocal taken
-        while not done.wait(_LOOK_SECONDS):
-            if (taken := _taken(process) - before) > resources.memory_limit:
+        for look in takewhile(lambda _: not done.wait(_LOOK_SECONDS), count()):
+            if look % _LOOKS_A_CENSUS == 0:  # It reads every process of the machine.
+                family = [process, *process.children(recursive=True)]
+            if (taken := _taken(family) - before) > resources.memory_limit:
                 os.kill(os.getpid(), signal.SIGUSR1)
                 return
 

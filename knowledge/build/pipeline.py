@@ -7,13 +7,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tailsieve.knowledge.build.gather import Gathered, gather
-from tailsieve.knowledge.build.memory import seldom_collected
 from tailsieve.knowledge.build.recipe import Recipe, Resources
 from tailsieve.knowledge.build.shards import RESUME_FOLDER, forget_shards
 from tailsieve.knowledge.evidence.isa.knowledge import TypeKnowledge
 from tailsieve.knowledge.evidence.pair.types import TypeCheck
 from tailsieve.knowledge.learning.cepra.seeds import read_given_seeds
 from tailsieve.knowledge.learning.classifiers.unlabelled import fit_without_labels
+from tailsieve.knowledge.learning.collector import seldom_collected
 from tailsieve.knowledge.learning.graph.handing_on import add_seeds
 from tailsieve.knowledge.learning.merge import merge
 from tailsieve.knowledge.learning.mining.tokens import TOKENS_FILE

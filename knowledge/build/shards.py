@@ -18,9 +18,8 @@ from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
 import tailsieve.knowledge
-from tailsieve.knowledge.build.memory import seldom_collected
 from tailsieve.knowledge.build.recipe import Resources
-from tailsieve.knowledge.learning.mining.shard import mine_shard
+from tailsieve.knowledge.learning.mining.shard import mine_packed
 from tailsieve.knowledge.sources.corpus import Document, shards_of
 from tailsieve.knowledge.sources.ledger import write_part
 from tailsieve.knowledge.store.interrupts import uninterrupted
@@ -83,13 +82,6 @@ def _miners(resources: Resources, *, several_shards: bool) -> Iterator[tuple[Exe
         yield client.get_executor(pure=False), sum(client.nthreads().values())
 
 
-def _mine(documents: bytes, lexicon: bytes) -> dict[str, bytes]:
-    """Takes bytes, which no scheduler looks into."""
-    decode = msgspec.msgpack.decode
-    with seldom_collected():
-        return mine_shard(decode(documents, type=list[Document]), Lexicon(*decode(lexicon)))
-
-
 def _link(source: Path, target: Path) -> bool:
     """Another build may be clearing or filling the same folder, and then the shard is mined again."""
     unfinished = target.with_suffix(f".{os.getpid()}")
@@ -137,7 +129,7 @@ def mine_corpus(
             part, kept = scratch / f"text-{number}", resume / hashlib.sha256(salt + content).hexdigest()[:32]
             # A terminal sends Ctrl-C to the miners too, and each would print a traceback.
             with uninterrupted():
-                mining = None if _link(kept, part) else executor.submit(_mine, content, words)
+                mining = None if _link(kept, part) else executor.submit(mine_packed, content, words)
             waiting.append((part, kept, mining))
             if len(waiting) > _AHEAD * count:
                 once()

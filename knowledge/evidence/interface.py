@@ -161,7 +161,7 @@ class Findings:
 class Stage(Protocol):
     """One kind of evidence. `classifiers` names those that it gives features to, with their layouts.
 
-    `text_cost` is the most that it spends on a row with a text, in plain isA candidates.
+    `text_cost` is what a row with a text adds to a slice of a batch, in plain isA candidates.
     """
 
     classifiers: ClassVar[Layouts]

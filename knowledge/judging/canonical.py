@@ -114,11 +114,11 @@ class CanonicalNames:
 
     def _fill_pairs(self, group: Group, items: Array, verdicts: Verdicts) -> None:
         learned, relation, ends = group.learned, group.learned.relation, []
-        for side, is_common in (
+        for arguments, is_common in (
             (group.subjects, learned.common_subjects),
             (group.objects, learned.common_objects),
         ):
-            given = [each.text for each in pick(side, items)]
+            given = [each.text for each in pick(arguments, items)]
             ends.append(
                 self._spelt(
                     self._terms(given),

@@ -27,7 +27,8 @@ _BATCH = 1_000_000
 _CURATED_WORTH = 6.0  # A usual sense's nearest class, in uses of a pattern.
 _CLOSED = {word_key(word): ord(tag) for word, tag in CLOSED_WORDS.items()}
 BARRED_KEYS = (0, *_CLOSED)  # They name nothing, so their rows are left out.
-_BARRED = f"({', '.join(f'{key}::UBIGINT' for key in BARRED_KEYS)})"
+# As a query, it is looked up by hash. A list would be compared one by one.
+_BARRED = f"(SELECT unnest([{', '.join(f'{key}::UBIGINT' for key in BARRED_KEYS)}]))"
 
 
 def _total(origin: Origin) -> str:
@@ -73,10 +74,10 @@ def _sum_rows(database: Database, memory: int) -> None:
         "SELECT greatest((SELECT count(*) FROM edge), (SELECT count(*) FROM name))"
     ).fetchall()
     database.execute(
-        "CREATE TABLE edges (entity UBIGINT, class UBIGINT, curated FLOAT, typical FLOAT, "
+        "CREATE TEMP TABLE edges (entity UBIGINT, class UBIGINT, curated FLOAT, typical FLOAT, "
         "listed FLOAT, defined FLOAT, pattern FLOAT)"
     )
-    database.execute("CREATE TABLE terms (key UBIGINT, text VARCHAR)")
+    database.execute("CREATE TEMP TABLE terms (key UBIGINT, text VARCHAR)")
     for statement in (f"INSERT INTO edges {_EDGES}", _PRUNE, f"INSERT INTO terms {_TERMS}"):
         for keys in _key_ranges(rows, memory):
             database.execute(

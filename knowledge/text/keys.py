@@ -90,9 +90,9 @@ def find(index: KeyIndex, key: np.uint64) -> int:
         for step in range(_USUAL_RUN):
             place += np.uint64(index.keys[first + step] < key)
         return int(np.int64(index.keys[place] == key) * (np.int64(place) + 1) - 1)
-    for place in range(first, end):
-        if index.keys[place] == key:
-            return int(np.int64(place))
+    for at in range(np.int64(first), np.int64(end)):
+        if index.keys[at] == key:
+            return at
     return -1
 
 

@@ -57,12 +57,14 @@ def _on_call(live: Scope) -> list[Panel]:
         Panel("Restarts", live.total("restarts", "instance"), legend="{{instance}}"),
         Panel("Workers by snapshot", live.total("snapshot_info", "snapshot"), legend="{{snapshot}}"),
         Panel("Cores used", cpu, legend="{{instance}}"),
+        Panel("Cores that the reader uses", live.rate("reader_seconds_total"), legend="reader"),
         Panel("Resident memory", live.of("process_resident_memory_bytes"), "bytes", "{{instance}}"),
     ]
 
 
 def _verdicts(scope: Scope) -> list[Panel]:
     reasons = f"{scope.rate('verdicts_total', 'decision, reason')} > 0"
+    read = f"{scope.rate('reader_candidates_total')} / ({scope.rate('texts_total')} > 0)"
     dead = scope.share("dead_letters_total", "cause", "records_total")
     return [
         Panel("Decisions", scope.share("verdicts_total", "decision"), "percentunit", "{{decision}}"),
@@ -70,6 +72,7 @@ def _verdicts(scope: Scope) -> list[Panel]:
         Panel("Scores", scope.rate("score_bucket", "le"), legend="{{le}}", kind="heatmap"),
         Panel("Median score", scope.quantile(0.5, "score"), legend="median"),
         Panel("Unknown terms", scope.share("unknown_terms_total", "term"), "percentunit", "{{term}}"),
+        Panel("Share of texts that the reader reads", read, "percentunit", "read"),
         Panel("Dead-lettered share", dead, "percentunit", "{{cause}}"),
         Panel("Snapshots", scope.total("snapshot_info", "snapshot"), legend="{{snapshot}}"),
     ]

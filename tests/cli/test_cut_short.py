@@ -66,7 +66,7 @@ def build(tmp_path, world_recipe, store):
 @pytest.mark.parametrize(
     "fault",
     [
-        "before(shards, 'mine_shard', press)",
+        "before(shards, 'mine_packed', press)",
         "use_processes(); before(shards.Future, 'result', press)",
         "use_processes(); before(shards, 'write_part', press)",
         "before(merge, '_sum_rows', press_in_a_query)",

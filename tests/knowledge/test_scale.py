@@ -30,8 +30,8 @@ def test_small_blocks_on_disk_change_nothing(tmp_path, world_recipe, validator, 
 
 @pytest.mark.usefixtures("small_shards")
 def test_an_interrupted_build_mines_nothing_twice(tmp_path, world_recipe, monkeypatch):
-    mined, mine, one_core = [], shards.mine_shard, Resources(10**9)
-    monkeypatch.setattr(shards, "mine_shard", lambda *given: mined.append(1) or mine(*given))
+    mined, mine, one_core = [], shards.mine_packed, Resources(10**9)
+    monkeypatch.setattr(shards, "mine_packed", lambda *given: mined.append(1) or mine(*given))
     expected = build_snapshot(tmp_path / "whole", world_recipe, resources=one_core).id
     count = len(mined)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):

@@ -36,6 +36,7 @@ COMMANDS = {
     **{
         f"pod {name}": (container["args"], {v["name"]: v["value"] for v in container.get("env", [])})
         for name, (_, container) in CONTAINERS.items()
+        if "command" not in container
     },
 }
 
@@ -104,8 +105,14 @@ def mounts(name):
 def test_the_shared_volume_is_only_copied_to_and_from(name):
     pod, container = CONTAINERS[name]
     shared = [volume for volume in mounts(name).values() if "emptyDir" not in volume]
-    assert bool(shared) == (container["args"][:2] == ["snapshots", "copy"])
+    assert bool(shared) == (container.get("args", [])[:2] == ["snapshots", "copy"])
     assert pod is PODS["Job"] or all(volume["readOnly"] for volume in shared)
+
+
+def test_the_worker_gets_the_images_kernels_on_its_own_volume():
+    *_, source, target = CONTAINERS["kernels"][1]["command"]
+    assert mounts("kernels")[target] == mounts("worker")[source.removesuffix("/.")]
+    assert f"XDG_CACHE_HOME={source.removesuffix('/.')}" in (FOLDER / "Dockerfile").read_text()
 
 
 def test_the_manifests_bring_each_snapshot_from_the_build_to_the_worker(tmp_path):
@@ -128,7 +135,7 @@ def test_the_manifests_bring_each_snapshot_from_the_build_to_the_worker(tmp_path
         return built.id
 
     assert [[each["name"] for each in pod["initContainers"]] for pod in PODS.values()] == [
-        ["fetch"],
+        ["fetch", "kernels"],
         ["build"],
     ]
     served, first = outside("worker", IMAGE_VARIABLES["TAILSIEVE_SNAPSHOT"]), build_and_publish(b"first")

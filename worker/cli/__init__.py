@@ -1,5 +1,7 @@
 """The `tailsieve` command."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -162,6 +164,8 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # A batch's objects form no cycles, and nor do most imports.
+    atexit.register(gc.freeze)  # Spares the last collection.
     logging.lastResort = Notes(logging.WARNING)
     with _plain_interrupts():
         app(prog_name="tailsieve")

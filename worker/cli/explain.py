@@ -9,6 +9,7 @@ from rich.table import Table
 from tailsieve.schemas import loose
 from tailsieve.schemas.decoding import RecordDecoder
 from tailsieve.schemas.errors import TailsieveError
+from tailsieve.worker.cli.opening import open_validator
 from tailsieve.worker.cli.options import NoAbstainOption, SharedConfigOption, SnapshotOption
 from tailsieve.worker.cli.terminal import lines, plain_console
 
@@ -29,9 +30,6 @@ def explain(
     config: SharedConfigOption = None,
 ) -> None:
     """Show a verdict with the span of its text, its seeds and contexts, and each feature's share."""
-    from tailsieve.knowledge import Validator
-    from tailsieve.knowledge.judging import explanation
-
     fields = {
         "subject": subject,
         "relation": relation,
@@ -42,7 +40,9 @@ def explain(
     decoded = RecordDecoder().decode([loose.dump(fields, "json")])
     for _, fault in decoded.faults:
         raise TailsieveError(f"{fault.detail}.")
-    validator = Validator.open(snapshot, abstain=not no_abstain)
+    validator = open_validator(snapshot, abstain=not no_abstain)
+    from tailsieve.knowledge.judging import explanation
+
     verdict, findings, shares = explanation.explain(validator, decoded.candidates[0])
     console = plain_console()
     console.print(f"{subject} {relation} {object}", style="bold")

@@ -14,8 +14,8 @@ from tailsieve.schemas.items import Items
 
 SLICE_SECONDS = 0.5
 # A slice is measured in plain candidates. Whatever the last batch cost, the next starts with a small one.
-FIRST_SLICE, LARGEST_SLICE, GROWTH = 512, 65_536, 8
-CHARACTERS_A_UNIT = 32  # Keeps the largest slice to two million characters.
+FIRST_SLICE, LARGEST_SLICE, GROWTH = 128, 8192, 8
+CHARACTERS_A_UNIT = 256  # Keeps the largest slice to two million characters.
 
 
 class Judge(Protocol):

@@ -43,7 +43,7 @@ def _check_ends(own: dict[str, Array], features: Array, rows: Array) -> None:
 @dataclass(frozen=True)
 class TextStage:
     classifiers: ClassVar[Layouts] = {"text": TEXT}
-    text_cost: ClassVar[int] = 31
+    text_cost: ClassVar[int] = 2  # Below its time, since each slice has a cost of its own for each relation.
     check: TextCheck
     learnt: LearntWording | None
 

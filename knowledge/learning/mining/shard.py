@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+import msgspec
 import numpy as np
 
 from tailsieve.knowledge.compiled import Array
+from tailsieve.knowledge.learning.collector import seldom_collected
 from tailsieve.knowledge.learning.mining.attributes import attribute_pairs, contrasted_attributes
 from tailsieve.knowledge.learning.mining.definitions import definitions
 from tailsieve.knowledge.learning.mining.hearst import listed_pairs
@@ -47,3 +49,10 @@ def _count_usage(ledger: Ledger, text: Tagged, keys: Array, letters: Array) -> N
     inner = np.bincount(text.tokens[np.roll(letters, 1) != ord(tags.END)], minlength=len(keys))
     upper = np.array([token[0].isupper() for token in text.vocabulary], bool)
     ledger.add("usage", keys, uses, inner * upper, inner * ~upper)
+
+
+def mine_packed(documents: bytes, lexicon: bytes) -> dict[str, bytes]:
+    """Takes bytes, which no scheduler looks into."""
+    decode = msgspec.msgpack.decode
+    with seldom_collected():
+        return mine_shard(decode(documents, type=list[Document]), Lexicon(*decode(lexicon)))

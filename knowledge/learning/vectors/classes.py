@@ -72,7 +72,7 @@ def agreeing_seeds(typical: Matrix, isa: Matrix, space: Workspace) -> Seeds:
         )
         return sparse.normalised(sparse.largest(weights, SEEDS), "max")
 
-    return Seeds(space.stack(map(choose, space.blocks(typical.indptr)), typical.shape[1]), agreement)
+    return Seeds(space.stack(space.each_block(choose, typical.indptr), typical.shape[1]), agreement)
 
 
 def affinities(members: Matrix, known: Memberships, isa: Matrix, space: Workspace) -> Vectors:

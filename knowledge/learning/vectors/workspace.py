@@ -3,10 +3,13 @@
 import mmap
 import tempfile
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from joblib import cpu_count
 from numpy.typing import DTypeLike
 
 from tailsieve.knowledge.compiled import Array
@@ -16,6 +19,7 @@ from tailsieve.knowledge.tables.vectors import Vectors
 
 _IN_MEMORY_BYTES = 1 << 20
 _ROW_COST = 8  # A row counts as this many entries, since a short row can give a long one.
+_MOST_THREADS = 4
 
 
 class Column:
@@ -44,7 +48,8 @@ class Workspace:
     """Results do not depend on `block`, the entries worked on at once."""
 
     def __init__(self, folder: Path | None = None, block: int = 2_000_000) -> None:
-        self._folder, self._block = folder, block
+        self._threads = min(cpu_count(), _MOST_THREADS)
+        self._folder, self._block = folder, max(block // self._threads, 1)
         self._maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 
     def release(self) -> None:
@@ -99,9 +104,23 @@ class Workspace:
         )
         return sparse.matrix(weights, ids, start, columns)
 
+    def each_block(self, function: Callable[[slice], Matrix], *starts: Array) -> Iterator[Matrix]:
+        """In order, with a block in hand for each thread."""
+        with ThreadPoolExecutor(self._threads) as pool:
+            in_hand = deque[Future[Matrix]]()
+            for rows in self.blocks(*starts):
+                in_hand.append(pool.submit(function, rows))
+                if len(in_hand) > self._threads:
+                    yield in_hand.popleft().result()
+            while in_hand:
+                yield in_hand.popleft().result()
+        self.release()
+
     def parts(self, function: Callable[..., Matrix], *matrices: Matrix) -> Iterator[Matrix]:
-        for rows in self.blocks(*(matrix.indptr for matrix in matrices)):
-            yield function(*(sparse.rows_of(matrix, rows) for matrix in matrices))
+        return self.each_block(
+            lambda rows: function(*(sparse.rows_of(matrix, rows) for matrix in matrices)),
+            *(matrix.indptr for matrix in matrices),
+        )
 
     def apply(self, function: Callable[..., Matrix], *matrices: Matrix, columns: int | None = None) -> Matrix:
         """`function(*matrices)`, for a function that works on each row alone."""
@@ -109,7 +128,9 @@ class Workspace:
 
     def pack(self, function: Callable[..., Matrix], *matrices: Matrix) -> Vectors:
         """The same, as bytes."""
-        return self._stacked(map(sparse.packed, self.parts(function, *matrices)), np.uint32, np.uint8)
+        return self._stacked(
+            self.parts(lambda *rows: sparse.packed(function(*rows)), *matrices), np.uint32, np.uint8
+        )
 
     def column_sums(self, function: Callable[..., Matrix], *matrices: Matrix) -> Array:
         totals = np.zeros(matrices[0].shape[1])

@@ -39,6 +39,14 @@ spec:
           volumeMounts: &stores
             - {name: shared, mountPath: /mnt/shared, readOnly: true}
             - {name: store, mountPath: /var/lib/tailsieve}
+        # The volume would hide the image's compiled kernels.
+        - name: kernels
+          image: tailsieve:0.2.0
+          command: [cp, -R, /var/cache/tailsieve/., /mnt/cache]
+          resources: *small
+          securityContext: *confined
+          volumeMounts:
+            - {name: cache, mountPath: /mnt/cache}
       containers:
         - name: worker
           image: tailsieve:0.2.0
@@ -49,7 +57,7 @@ spec:
             - {name: TAILSIEVE_SHUTDOWN_TIMEOUT, value: "25"}
           ports:
             - {name: metrics, containerPort: 9464}
-          # A new pod compiles its kernels before the probes open.
+          # On another kind of processor than the image was built on, it compiles before the probes open.
           startupProbe:
             httpGet: {path: /healthz, port: metrics}
             periodSeconds: 5
