@@ -8,9 +8,11 @@ import numpy as np
 
 from tailsieve.knowledge.compiled import Array
 from tailsieve.knowledge.evidence.arguments import Argument
+from tailsieve.knowledge.evidence.graph.readings import sole_nodes
 from tailsieve.knowledge.evidence.interface import Facts, Findings, Group, pick
 from tailsieve.knowledge.judging.verdicts import Verdicts
 from tailsieve.knowledge.store import Snapshot
+from tailsieve.knowledge.tables.catalogue import stored_name
 from tailsieve.knowledge.tables.graph import GRAPH, SYMMETRIC, read_graph_relations
 from tailsieve.knowledge.tables.known import KnownFacts
 from tailsieve.knowledge.tables.network import FIRST_RELATION, FIRST_ROLE
@@ -20,7 +22,7 @@ from tailsieve.knowledge.tables.vectors import HALF
 from tailsieve.knowledge.text.keys import find_all, term_keys
 from tailsieve.knowledge.text.values import Names
 from tailsieve.knowledge.text.wordclasses import CLOSED_WORDS
-from tailsieve.schemas.events import Canonical
+from tailsieve.schemas.events import Candidate, Canonical
 
 _WORD = re.compile(r"[\w']+")
 _NUMERALS = {
@@ -29,7 +31,7 @@ _NUMERALS = {
     for units in ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
 }
 _UNTITLED = frozenset((*_NUMERALS, *CLOSED_WORDS))
-_NEARLY_ALWAYS = 204  # A stored share: four fifths.
+_NEARLY_ALWAYS = 204  # A stored share: four fifths, which is what a word has if nothing is known of it.
 
 
 def _put(verdicts: Verdicts, rows: Array, facts: Iterable[Canonical]) -> None:
@@ -71,14 +73,18 @@ class CanonicalNames:
             object,
         )
 
-    def fill(self, facts: Facts, found: Findings, verdicts: Verdicts) -> None:
-        """For every fact of a graph's relation, and for accepted facts of the snapshot's other relations."""
+    def fill(
+        self, candidates: Sequence[Candidate], facts: Facts, found: Findings, verdicts: Verdicts
+    ) -> None:
+        """For every fact of a graph's relation, and for accepted facts of which it knows a part."""
         is_left = verdicts.decided("accept") & ~found.by_graph & ~found.in_graph
         if len(rows := np.flatnonzero(found.is_typed & is_left)):
             self._fill_typed(facts, found, rows, verdicts)
         for group in facts.groups:
             if is_left[group.rows].any():
                 self._fill_pairs(group, np.flatnonzero(is_left[group.rows]), verdicts)
+        if self._graph and len(rows := np.flatnonzero(found.unknown_relation & is_left)):
+            self._fill_ends(pick(list(candidates), rows), rows, verdicts)
         if facts.asked:
             is_met = (found.nodes[:, 0] >= 0) & (found.nodes[:, 1] < FIRST_ROLE) & is_left
             self._fill_from_graph(
@@ -88,7 +94,7 @@ class CanonicalNames:
     def _spelt(self, terms: Array, given: Sequence[str], rows: Array, are_names: Array | bool) -> list[str]:
         """The snapshot has one spelling for "turkey" and "Turkey", so a name gets its capitals back."""
         names = self._spellings.pick(terms) if self._spellings else [""] * len(terms)
-        are_names = are_names | (self._tables.traits[terms, Trait.NAME] >= _NEARLY_ALWAYS)
+        are_names = are_names | (self._tables.traits[terms, Trait.NAME] > _NEARLY_ALWAYS)
         for at in np.flatnonzero(are_names & (terms >= 0)).tolist():
             if (name := names[at]).islower():
                 names[at] = name.title() if name.isalpha() else _titled(name)
@@ -142,9 +148,28 @@ class CanonicalNames:
         pairs = (sorted(pair) if relation.symmetric else pair for pair in zip(*ends, strict=True))
         _put(verdicts, group.rows[items], (Canonical(one, relation.name, other) for one, other in pairs))
 
+    def _nodes(self, own: Array, given: Sequence[str], rows: Array) -> tuple[list[str], list[str | None]]:
+        """Their names and IRIs."""
+        assert self._graph
+        nodes = self._graph.nodes
+        iris = nodes.iris.pick(own) if len(nodes.iris.data) else [""] * len(own)
+        return _or_given(nodes.names.pick(own), given, rows), [each or None for each in iris]
+
+    def _fill_ends(self, candidates: list[Candidate], rows: Array, verdicts: Verdicts) -> None:
+        """A relation that the graph lacks may still link its things."""
+        assert self._graph
+        given = [each.subject for each in candidates] + [each.object for each in candidates]
+        own, size = sole_nodes(self._graph.nodes, given, self._tables.stems), len(rows)
+        names, iris = self._nodes(own, given, np.arange(len(own)))
+        for at in np.flatnonzero(np.maximum(own[:size], own[size:]) >= 0).tolist():
+            relation, other = stored_name(candidates[at].relation), size + at
+            verdicts.canonical[rows[at]] = Canonical(
+                names[at], relation, names[other], iris[at], None, iris[other]
+            )
+
     def _fill_from_graph(self, facts: Facts, found: Findings, rows: Array, verdicts: Verdicts) -> None:
         assert self._graph and facts.asked
-        (subjects, roles, objects), nodes = found.nodes[rows].T, self._graph.nodes
+        subjects, roles, objects = found.nodes[rows].T
         items, names, iris = (
             np.searchsorted(facts.asked.rows, rows),
             np.empty((2, len(rows)), object),
@@ -153,8 +178,7 @@ class CanonicalNames:
         for side, (own, given) in enumerate(
             ((subjects, facts.asked.subjects), (objects, facts.asked.objects))
         ):
-            names[side] = _or_given(nodes.names.pick(own), given, items)
-            iris[side] = [each or None for each in nodes.iris.pick(own)] if len(nodes.iris.data) else None
+            names[side], iris[side] = self._nodes(own, given, items)
         is_turned, is_either = roles % 2 == 1, self._graph.schema.traits[roles] & SYMMETRIC > 0
         is_turned[is_either] = names[0, is_either] > names[1, is_either]
         names, iris = (np.where(is_turned, each[::-1], each).tolist() for each in (names, iris))

@@ -153,7 +153,7 @@ class Validator:
 
     def judge_columns(self, candidates: Sequence[Candidate]) -> Verdicts:
         assessed, verdicts = self.assess(candidates)
-        self._canonical.fill(assessed.facts, assessed.found, verdicts)
+        self._canonical.fill(candidates, assessed.facts, assessed.found, verdicts)
         if claimed := claimed_types(candidates):
             (rows, sides), pairs = (
                 zip(*claimed, strict=True),

@@ -95,6 +95,12 @@ def spoken(name: str) -> str:
     return " ".join(name_words(last) or name_words(name)) or "-"
 
 
+def stored_name(name: str) -> str:
+    """A relation that the snapshot lacks is written as `WORKS_FOR`, so that its spellings are one."""
+    own = spoken(name).upper().replace(" ", "_") if any(map(str.isalnum, name)) else name
+    return "isA" if own == "IS_A" else own
+
+
 def plain_relation(name: str) -> str:
     """Auxiliary verbs are ignored, unless they give the direction: `isOwner` is not `hasOwner`."""
     words = name_words(name)

@@ -13,7 +13,7 @@ from ops.bench import building, candidates, commands, in_process, reader, servin
 from ops.bench.stage import Stage
 from ops.kafka import Broker
 
-SERVING = (
+USUAL = (
     "scorer",
     "shapes",
     "throughput",
@@ -23,15 +23,16 @@ SERVING = (
     "memory",
     "reader",
     "commands",
+    "benchmark-build",
 )
-BUILDING = ("benchmark-build", "graph", "triples", "corpus", "extremes")
+LARGE = ("graph", "triples", "corpus", "extremes")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with labels/, corpus/ and hearst-isa.tsv.gz")
     parser.add_argument(
-        "--table", action="append", choices=SERVING + BUILDING, help="default: all of serving"
+        "--table", action="append", choices=USUAL + LARGE, help="default: all but the last four"
     )
     parser.add_argument("--snapshot", help="a store to use, instead of building the benchmark snapshot")
     parser.add_argument("--starter", help="the same, for the starter snapshot")
@@ -85,7 +86,7 @@ def main() -> None:
             "corpus": lambda: building.corpus(folder, given.data, given.memory_limit),
             "extremes": lambda: building.extremes(folder, given.data, given.memory_limit),
         }
-        for name in given.table or SERVING:
+        for name in given.table or USUAL:
             for line in tables[name]():
                 print(line, flush=True)
             print()

@@ -152,6 +152,16 @@ def test_one_fact_in_four_spellings_has_one_canonical_form(company, validator):
     assert {each.canonical for each in typed} == {Canonical("Nepal", "isA", "country")}
 
 
+def test_a_new_relation_takes_the_graphs_names_for_its_ends(company):
+    text = f"{PERSON} admires Olu Vance. Ida Moss admires Olu Vance."
+    own, stranger = company.judge(
+        {"subject": name, "relation": "admires", "object": "Olu Vance", "sentence": text}
+        for name in (PERSON.upper(), "Ida Moss")
+    )
+    assert own.canonical == Canonical(PERSON, "ADMIRES", "Olu Vance")
+    assert (stranger.decision, stranger.canonical) == ("accept", None)
+
+
 @pytest.mark.parametrize(
     ("own", "same", "turned"),
     [

@@ -17,7 +17,11 @@ from tests.worker.streams import KafkaStream, eventually
 
 NAMES = 10_000
 OTTER = {"subject": "otter", "relation": "isA", "object": "animal"}
-MIXED = [json.dumps(OTTER).encode(), json.dumps({**OTTER, "subject": "zzyzx"}).encode(), b"{"]
+MIXED = [
+    json.dumps(OTTER).encode(),
+    json.dumps({**OTTER, "subject": "zzyzx", "sentence": "A zzyzx."}).encode(),
+    b"{",
+]
 
 
 class Stack(NamedTuple):

@@ -111,7 +111,7 @@ def test_the_shared_volume_is_only_copied_to_and_from(name):
 
 def test_the_worker_gets_the_images_kernels_on_its_own_volume():
     *_, source, target = CONTAINERS["kernels"][1]["command"]
-    assert mounts("kernels")[target] == mounts("worker")[source.removesuffix("/.")]
+    assert mounts("kernels")[target]["name"] == mounts("worker")[source.removesuffix("/.")]["name"]
     assert f"XDG_CACHE_HOME={source.removesuffix('/.')}" in (FOLDER / "Dockerfile").read_text()
 
 

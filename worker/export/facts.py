@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from tailsieve.knowledge.tables.catalogue import spoken
+from tailsieve.knowledge.tables.catalogue import stored_name
 from tailsieve.worker.stream.stored import StoredVerdict
 
 
@@ -39,7 +39,6 @@ def _term(name: str, iri: str | None = None) -> Term:
 
 
 def fact_of(verdict: StoredVerdict) -> Fact:
-    """A relation that the snapshot lacks is written as `WORKS_FOR`, so that its spellings are one."""
     if own := verdict.canonical:
         terms = (
             _term(own.subject, own.subject_iri),
@@ -48,8 +47,7 @@ def fact_of(verdict: StoredVerdict) -> Fact:
         )
     else:
         subject, relation, object = verdict.candidate.terms()
-        name = spoken(relation).upper().replace(" ", "_") if any(map(str.isalnum, relation)) else relation
-        terms = _term(subject), _term("isA" if name == "IS_A" else name), _term(object)
+        terms = _term(subject), _term(stored_name(relation)), _term(object)
     at = verdict.source
     source = (
         f"{at.topic}{f'@{at.topic_id}' * bool(at.topic_id)}:{at.partition}:{at.offset}:{at.index}"

@@ -62,6 +62,14 @@ def _named(nodes: Nodes, names: list[str], stems: Stems) -> Array:
     return places
 
 
+def sole_nodes(nodes: Nodes, names: list[str], stems: Stems) -> Array:
+    """The one thing that each name stands for. -1 if there is none, or several."""
+    places, start = _named(nodes, names, stems), nodes.named.start
+    is_sole = (places >= 0) & (start[places + 1] - start[places] == 1)
+    places[is_sole] = nodes.named.ids[start[places[is_sole]]]
+    return np.where(is_sole, places, -1)
+
+
 def ask(
     graph: UserGraph, stems: Stems, subjects: list[str], roles: Array, objects: list[str], is_exact: Array
 ) -> Array:
