@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tailsieve.knowledge.compiled import Array, kernel
+from tailsieve.knowledge.compiled import Array, kernel, summing_kernel
 from tailsieve.knowledge.evidence.conceptualise import conceptualise
 from tailsieve.knowledge.patterns.units import END, Kind, Units
 from tailsieve.knowledge.tables.terms import Conceptualiser
@@ -64,8 +64,20 @@ def joint_contexts(
     return out
 
 
+@summing_kernel
+def _highest_products(contexts: Array, seed_contexts: Array, out: Array) -> None:
+    """As a matrix product, this would wake BLAS's threads, which then spin on every core."""
+    for pair in range(len(out)):
+        for seed in range(len(seed_contexts)):
+            product = 0.0
+            for cluster in range(contexts.shape[1]):
+                product += contexts[pair, cluster] * seed_contexts[seed, cluster]
+            out[pair] = max(out[pair], product)
+
+
 def best_likeness(contexts: Array, seed_contexts: Array) -> Array:
-    """Eq. 2: the highest cosine with any seed pair. Rounded, so that a batch's size cannot move it."""
-    if len(seed_contexts) == 0:
-        return np.zeros(len(contexts))
-    return np.asarray((contexts.astype(np.float64) @ seed_contexts.T).max(axis=1).round(4))
+    """Eq. 2: the highest cosine with any seed pair. Rounded, since processors differ in how they sum."""
+    out = np.zeros(len(contexts))
+    if len(seed_contexts):
+        _highest_products(contexts, seed_contexts, out)
+    return out.round(4)
