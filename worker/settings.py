@@ -80,6 +80,11 @@ class Cluster:
                 raise TailsieveError(f"--{name.replace('_', '-')} must be from 1 to 3600 seconds.")
 
     @property
+    def heartbeat_ms(self) -> int:
+        """Members learn of a rebalance at their heartbeats, and one takes up to three of them."""
+        return int(1000 * min(self.session_timeout / 5, 0.5))
+
+    @property
     def servers(self) -> list[str]:
         return [server.strip() for server in self.bootstrap_servers.split(",")]
 

@@ -27,7 +27,7 @@ def consumer_client(cluster: Cluster, group: str | None) -> KafkaConsumer:
         isolation_level="read_committed",
         allow_auto_create_topics=False,
         session_timeout_ms=int(cluster.session_timeout * 1000),
-        heartbeat_interval_ms=int(cluster.session_timeout * 1000 / 5),
+        heartbeat_interval_ms=cluster.heartbeat_ms,
         fetch_max_wait_ms=100,
         fetch_max_bytes=8 << 20,
         metadata_max_age_ms=30_000,

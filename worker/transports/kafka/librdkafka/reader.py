@@ -50,7 +50,7 @@ class LibrdkafkaReader:
             "auto.offset.reset": "error",
             "isolation.level": "read_committed",
             "session.timeout.ms": int(cluster.session_timeout * 1000),
-            "heartbeat.interval.ms": int(cluster.session_timeout * 1000 / 5),
+            "heartbeat.interval.ms": cluster.heartbeat_ms,
             "max.poll.interval.ms": int(max(cluster.session_timeout, 300) * 1000),
             "fetch.wait.max.ms": 100,
             "fetch.queue.backoff.ms": 10,
