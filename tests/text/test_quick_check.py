@@ -100,6 +100,18 @@ def test_a_schemas_type_is_not_a_value(starter):
     assert outcome(starter, "Zentrix", "makes", "string", sentence="Zentrix makes string.")[0] == "accept"
 
 
+@pytest.mark.parametrize(
+    "text", ["He founded Zentrix.", "She founded Zentrix.", "In May she founded Zentrix."]
+)
+def test_a_small_word_is_not_taken_for_an_initial(starter, text):
+    with_initial, without = (
+        outcome(starter, f"{initial}. Quill", "founded", "Zentrix", sentence=text)
+        for initial in (text[0], "K")
+    )
+    assert with_initial == without
+    assert with_initial[0] != "reject"
+
+
 def test_a_pronoun_that_the_text_has_is_neither_accepted_nor_lost(starter):
     assert outcome(starter, "She", "founded", "Zentrix", sentence="She founded Zentrix.") == (
         "abstain",

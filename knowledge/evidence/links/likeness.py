@@ -77,8 +77,9 @@ def word_likeness(letters: Array, given: Block, found: Block) -> float:
     is_other = given["thing_size"] == found["thing_size"] == 1 and given["thing"] != found["thing"]
     shared = shared_start(letters, given, found)
     shorter = min(given["length"], found["length"])
-    if shorter == 1:  # An initial.
-        return _OTHER_SPELLING * (shared == 1 and both & roles.CAPITALISED != 0)
+    if shorter == 1:  # An initial, which no small word spells out.
+        is_small = (given if given["length"] > 1 else found)["roles"] & (roles.LIGHT | roles.REFERS) != 0
+        return _OTHER_SPELLING * (shared == 1 and both & roles.CAPITALISED != 0 and not is_small)
     if given["root"] == found["root"] and not both & roles.NAMELIKE:
         return _OTHER_FORM
     if found["roles"] & roles.CAPITALISED and (
