@@ -13,7 +13,7 @@ from tailsieve.knowledge.evidence.isa.knowledge import TypeKnowledge
 from tailsieve.knowledge.evidence.pair.types import TypeCheck
 from tailsieve.knowledge.learning.cepra.seeds import read_given_seeds
 from tailsieve.knowledge.learning.classifiers.unlabelled import fit_without_labels
-from tailsieve.knowledge.learning.collector import seldom_collected
+from tailsieve.knowledge.learning.collector import give_back, seldom_collected
 from tailsieve.knowledge.learning.graph.handing_on import add_seeds
 from tailsieve.knowledge.learning.merge import merge
 from tailsieve.knowledge.learning.mining.tokens import TOKENS_FILE
@@ -103,6 +103,7 @@ def build_snapshot(
         space = Workspace(draft.scratch, min(resources.memory_limit // _BYTES_FOR_AN_ENTRY, 4_000_000))
         gathered = gather(recipe, catalogue, draft.scratch, resume, space, resources, progress)
         shards = [shard / TOKENS_FILE for shard in gathered.shards]
+        give_back()
         progress.stage("Merging")
         graph = merge(
             gathered.parts, gathered.lexicon.stems, draft.scratch, space, resources.memory_limit // 3

@@ -1,8 +1,10 @@
-"""The garbage collector's pace during a build."""
+"""When a build frees its memory."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+import pyarrow as pa
 
 
 @contextmanager
@@ -14,3 +16,9 @@ def seldom_collected() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*before)
+
+
+def give_back() -> None:
+    """Frees what a finished step has left in cycles, and in Arrow's pool."""
+    gc.collect()
+    pa.default_memory_pool().release_unused()

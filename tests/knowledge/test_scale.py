@@ -1,7 +1,9 @@
 """However a build is spread out, cut up or interrupted, it gives the same snapshot."""
 
+import gc
 import subprocess
 import sys
+import weakref
 from contextlib import ExitStack
 
 import pytest
@@ -11,6 +13,7 @@ from tailsieve.knowledge import Validator
 from tailsieve.knowledge.build import Recipe, Resources, build_snapshot, pipeline, shards
 from tailsieve.knowledge.judging.explanation import explain
 from tailsieve.knowledge.learning.vectors import workspace
+from tailsieve.knowledge.progress import Silent
 from tailsieve.knowledge.sources import corpus, lines
 from tailsieve.schemas.errors import TailsieveError
 from tailsieve.schemas.events import Candidate
@@ -95,3 +98,18 @@ def test_a_class_far_larger_than_a_block_keeps_its_members_and_few_seeds(tmp_pat
     assert validator.snapshot.manifest.counts["edges"] == 80_000
     verdict, findings, _ = explain(validator, Candidate("e39999", "isA", "thing"))
     assert verdict.decision == "accept" and 0 < len(findings["Seeds"]) <= 10
+
+
+def test_the_merge_starts_without_the_garbage_of_the_sources(tmp_path):
+    class Litterer(Silent):
+        def stage(self, name, total=None):
+            if name.startswith("Mining"):
+                cycle = Silent()
+                cycle.itself, self.litter = cycle, weakref.ref(cycle)
+                gc.collect()  # Now it is old, and only a full collection frees it.
+            if name == "Merging":
+                self.left = self.litter()
+
+    (tmp_path / "text").write_text("Cities such as Lima grow. Lima is a city.\n")
+    build_snapshot(tmp_path / "kb", Recipe(corpus=[tmp_path / "text"]), progress=(progress := Litterer()))
+    assert progress.left is None
