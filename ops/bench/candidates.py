@@ -51,11 +51,6 @@ def drawn_from(snapshot: str, count: int) -> list[Candidate]:
     ]
 
 
-def repetitive(stream: list[Candidate]) -> list[Candidate]:
-    """The first hundred, over and over."""
-    return [stream[place % 100] for place in range(len(stream))]
-
-
 def with_sentences(
     data: Path, names: Sequence[str] = ("sentences-crowd", "sentences-google")
 ) -> list[Candidate]:
