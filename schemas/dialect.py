@@ -117,6 +117,7 @@ class Translator:
         ]
 
     def _plan_of(self, item: Any) -> list[_Field]:
+        """The first whose terms it has, or else the nearest."""
         for plan in self._plans:
             if len(self._plans) == 1 or (
                 plan[0].find(item) is not MISSING
@@ -124,7 +125,7 @@ class Translator:
                 and plan[2].find(item) is not MISSING
             ):
                 return plan
-        return self._plan(self._shape.layout_of(item))
+        return self._plans[self._shape.nearest_layout(item)]
 
     def columns(self) -> list[tuple[str, ...]]:
         """The sets of columns of which a table must have one."""

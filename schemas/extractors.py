@@ -94,16 +94,16 @@ class Shape(NamedTuple):
     types: Mapping[str, str | None] = MappingProxyType({})  # The classes that its tags stand for, if any.
     texts: Sequence[str] = ()
 
-    def layout_of(self, item: Any) -> Layout:
-        """The first that it has all of, or else the nearest."""
-        whole = (layout for layout in self.layouts if _terms_found(layout, item)[0])
-        return next(whole, None) or max(self.layouts, key=lambda layout: _terms_found(layout, item))
+    def nearest_layout(self, item: Any) -> int:
+        """The place of the one of which it has the most."""
+        found = [_terms_found(layout, item) for layout in self.layouts]
+        return found.index(max(found))
 
     def lists(self, document: Any) -> bool:
         return self.listed is not None and isinstance(look_up(document, self.listed), list | None)
 
     def is_triple(self, item: Any) -> bool:
-        return _terms_found(self.layout_of(item), item)[0]
+        return any(_terms_found(layout, item)[0] for layout in self.layouts)
 
     def fits(self, document: Any) -> bool:
         if any(map(self.lists, self.subdivide(document))):
