@@ -133,10 +133,9 @@ class CanonicalNames:
                     not is_common and bool(learned.seeds.get("given")),
                 )
             )
+        sides = [0, 1] if relation.inverse_single_valued else [1] if isinstance(relation.value, Names) else []
         for at, pair in enumerate(zip(pick(group.subjects, items), pick(group.objects, items), strict=True)):
-            for side in (
-                (0, 1) if relation.inverse_single_valued else (1,) * isinstance(relation.value, Names)
-            ):
+            for side in sides:
                 ends[side][at] = (
                     self._known_as(learned.key, pair[side], pair[1 - side], bool(side)) or ends[side][at]
                 )

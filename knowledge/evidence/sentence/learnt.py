@@ -72,6 +72,8 @@ class LearntWording:
         gains, pairs = np.zeros(len(facts.subjects)), blank(len(facts.subjects), PAIR)
         if own := found.features.get("pair"):
             pairs[own.rows] = own.values
+        quick = as_blocks(checked.weighed.features, QUICK)
+        are_named = np.minimum(quick["subject"]["best"], quick["object"]["best"]) >= SURE
         for group in facts.groups:
             rows = group.rows[found.by_text[group.rows]]
             show_context(found, rows, np.zeros(len(rows), MENTION))
@@ -84,12 +86,8 @@ class LearntWording:
                 is_read[is_read] = self._has_rival(group, checked.passages.table.tokens, pairings[is_read])
             if is_read.any():
                 sentences = _copy_sentences(checked.passages.table.tokens, pairings[is_read])
-                quick = as_blocks(checked.weighed.features, QUICK)[places]
-                are_named = np.minimum(quick["subject"]["best"], quick["object"]["best"]) >= SURE
-                owners, is_sure = (
-                    rows[is_read.nonzero()[0]],
-                    (pairings["is_sure"] | are_named[:, None])[is_read],
-                )
+                owners = rows[is_read.nonzero()[0]]
+                is_sure = (pairings["is_sure"] | are_named[places, None])[is_read]
                 self._score(group, sentences, owners, is_sure, pairs, found, gains)
         return gains[facts.with_text]
 
